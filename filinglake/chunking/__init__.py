@@ -1,0 +1,1 @@
+"""Pages cut into chunks that fit the encoder, and digested into cards."""

@@ -1,0 +1,17 @@
+"""Errors that are shown to users as they are. Each message names the cause and the fix."""
+
+
+class FilinglakeError(Exception):
+    """Something failed that the user can put right."""
+
+
+class UsageError(FilinglakeError):
+    """The call or the settings are wrong."""
+
+
+class UnreadableInputError(FilinglakeError):
+    """An input is damaged, past a limit or in no filing format. A build quarantines it."""
+
+
+class SkippedInputError(FilinglakeError):
+    """An input is sound but not meant to be indexed. A build counts it and goes on."""

@@ -1,0 +1,1 @@
+"""Labelled sets, metrics and their MLflow runs."""

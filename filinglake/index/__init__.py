@@ -1,0 +1,1 @@
+"""One search interface, served by the embedded index or by Elasticsearch."""

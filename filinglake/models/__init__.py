@@ -1,0 +1,1 @@
+"""Encoders and their fast CPU exports."""

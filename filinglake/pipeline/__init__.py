@@ -1,0 +1,1 @@
+"""Stages, the engines that run them, and publishing."""

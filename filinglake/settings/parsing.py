@@ -1,0 +1,16 @@
+"""How files are read, and the limits past which they are refused."""
+
+from pydantic import PositiveFloat, PositiveInt
+
+from filinglake.settings.section import Section
+
+
+class ParsingSettings(Section):
+    ocr: bool = True
+    """Read scanned PDF pages with Tesseract, where it is installed."""
+    max_file_mb: PositiveInt = 2048
+    """The largest file, after unpacking."""
+    timeout_seconds: PositiveFloat = 900
+    """The longest that one file may take to read."""
+    memory_mb: PositiveInt = 6144
+    """The most memory that reading one file may take. Enforced on Linux."""

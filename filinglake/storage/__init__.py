@@ -1,0 +1,1 @@
+"""What a lake holds: raw files, Delta tables, releases and the writer lock."""

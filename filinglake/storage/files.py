@@ -1,0 +1,64 @@
+"""The files of a lake, in a folder or under an `s3://` prefix."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from obstore.store import LocalStore, from_url
+
+from filinglake.errors import UsageError
+
+if TYPE_CHECKING:
+    from obstore.store import ObjectStore
+
+
+@dataclass(frozen=True)
+class LakeFiles:
+    """Reads and writes by paths relative to the lake. It can be sent to a worker."""
+
+    uri: str
+    """An absolute path, or `s3://bucket/prefix`."""
+    options: dict[str, Any] = field(default_factory=dict, repr=False)
+    """Object store options, spelt as both obstore and delta-rs take them."""
+
+    @classmethod
+    def at(cls, location: str | Path, options: dict[str, str] | None = None) -> "LakeFiles":
+        text = str(location)
+        if text.startswith("s3://"):
+            return cls(text.rstrip("/"), options or {})
+        if "://" in text:
+            raise UsageError(f"A lake is a folder or an s3:// address, which {text} is not.")
+        return cls(str(Path(text).expanduser().resolve()))
+
+    @property
+    def folder(self) -> Path | None:
+        """The lake's folder, unless it is in object storage."""
+        return None if "://" in self.uri else Path(self.uri)
+
+    @cached_property
+    def store(self) -> "ObjectStore":
+        if self.folder:
+            return LocalStore(self.folder, mkdir=True)
+        return from_url(self.uri, **self.options)
+
+    def uri_of(self, path: str) -> str:
+        return f"{self.uri}/{path}"
+
+    def read(self, path: str) -> bytes:
+        """Raises FileNotFoundError if there is no such file."""
+        if self.folder:
+            return (self.folder / path).read_bytes()
+        return bytes(self.store.get(path).bytes())
+
+    def write(self, path: str, data: bytes | Path) -> None:
+        """Readers see the old content or the new, never a part."""
+        self.store.put(path, data)
+
+    def list(self, prefix: str) -> list[str]:
+        if self.folder and not (self.folder / prefix).exists():
+            return []
+        return sorted(entry["path"] for page in self.store.list(prefix) for entry in page)
+
+    def delete(self, path: str) -> None:
+        self.store.delete(path)

@@ -1,0 +1,1 @@
+"""The Spark engine and its spark-submit entry points."""

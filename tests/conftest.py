@@ -1,0 +1,29 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import filinglake  # noqa: F401  (switches telemetry off before any test imports a dependency)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of real filings and labelled questions."""
+    folder = os.environ.get("FILINGLAKE_TEST_DATA")
+    if not folder:
+        pytest.skip("set FILINGLAKE_TEST_DATA to the folder of real filings")
+    return Path(folder).resolve()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """In CI a skip is a failure, unless the test needs a GPU."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("gpu"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped in CI: {report.longrepr}"
+    return report
