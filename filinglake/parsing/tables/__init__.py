@@ -1,0 +1,1 @@
+"""What a grid of cells means, for every format."""
