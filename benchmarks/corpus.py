@@ -3,7 +3,6 @@
 import gzip
 import os
 import sys
-import zlib
 from pathlib import Path
 
 SPLITS = ("tuning", "held-aside")
@@ -17,9 +16,9 @@ def data_folder() -> Path:
 
 
 def split_of(path: Path) -> str:
-    """Which split a filing is in. It goes by company, as one company's filings look alike."""
-    company = path.name.split("_")[0].lower()
-    return "held-aside" if zlib.crc32(company.encode()) % 3 == 0 else "tuning"
+    """Every third company of a folder is held aside whole, as one company's filings look alike."""
+    companies = sorted({_company(sibling) for sibling in path.parent.iterdir()})
+    return "held-aside" if companies.index(_company(path)) % 3 == 2 else "tuning"
 
 
 def edgar_filings(split: str | None = None) -> list[Path]:
@@ -45,3 +44,7 @@ def read_text(path: Path) -> str:
 
 def _in_split(folder: Path, pattern: str, split: str | None) -> list[Path]:
     return [path for path in sorted(folder.glob(pattern)) if split in (None, split_of(path))]
+
+
+def _company(path: Path) -> str:
+    return path.name.split("_")[0].lower()

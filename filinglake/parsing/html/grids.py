@@ -1,0 +1,113 @@
+"""A `<table>` as grids, and as plain flow where its cells wrap whole stretches of the document."""
+
+from filinglake.errors import UnreadableInputError
+from filinglake.parsing.blocks import Grid, GridCell, TextBlock
+from filinglake.parsing.html.items import Content, Item, Mark
+from filinglake.parsing.pagination import block_size
+
+# Browsers cut spans to these. A span is only ever a number here, never a run of copies.
+MAX_COLUMN_SPAN = 1000
+MAX_ROW_SPAN = 65534
+# Each row steps around the cells that reach into it from above; real tables have a few dozen.
+MAX_OPEN_ROW_SPANS = 1000
+# A cell with several paragraphs and more text than this is part of the page, not of a table.
+_WRAPPER_CHARACTERS = 800
+
+
+class GridBuilder:
+    """Takes a table's cells in source order."""
+
+    def __init__(self) -> None:
+        self._items: list[Item] = []
+        self._rows: list[list[GridCell]] = []
+        self._cells: list[tuple[Content, int, int, int]] = []
+        self._row = self._column = 0
+        self._from_above: dict[int, tuple[int, int]] = {}
+        """By first column: the column after the span, and the row after it."""
+
+    def add_cell(self, content: Content | None, colspan: str | None, rowspan: str | None) -> None:
+        column = self._column
+        while column in self._from_above:
+            column = self._from_above[column][0]
+        width = _span(colspan, MAX_COLUMN_SPAN) if colspan else 1
+        height = _span(rowspan, MAX_ROW_SPAN) if rowspan else 1
+        self._column = column + width
+        if height > 1:
+            self._from_above[column] = (column + width, self._row + height)
+        if content and content.items:
+            self._cells.append((content, column, width, height))
+
+    def end_row(self) -> None:
+        cells, self._cells = self._cells, []
+        if any(_is_wrapper(content) for content, *_ in cells):
+            self.add_items([item for content, *_ in cells for item in content.items])
+        else:
+            self._add_row(cells)
+        self._row += 1
+        self._column = 0
+        if self._from_above:
+            if len(self._from_above) > MAX_OPEN_ROW_SPANS:
+                raise UnreadableInputError(
+                    f"An HTML table has more than {MAX_OPEN_ROW_SPANS} cells that span one row. "
+                    "Check that the file is a filing."
+                )
+            spans = self._from_above.items()
+            self._from_above = {column: ends for column, ends in spans if ends[1] > self._row}
+
+    def add_items(self, items: list[Item]) -> None:
+        """End the grid so far, and put these after it."""
+        if self._rows:
+            self._items.append(Grid(self._rows))
+            self._rows = []
+        self._items += items
+
+    def finish(self) -> list[Item]:
+        self.add_items([])
+        return self._items
+
+    def _add_row(self, cells: list[tuple[Content, int, int, int]]) -> None:
+        row: list[GridCell] = []
+        for content, column, width, height in cells:
+            text, bold = _flatten(content.items)
+            if not text:
+                continue
+            if content.raised and row:
+                # On its own, the footnote mark "(1)" would read as minus one.
+                row[-1].text += f" {text}"
+            else:
+                row.append(
+                    GridCell(text, column, width, height, bold, content.indent, content.concept)
+                )
+        if row:
+            self._rows.append(row)
+
+
+def _span(attribute: str, most: int) -> int:
+    digits = attribute.strip()
+    return max(1, min(int(digits[:9]), most)) if digits.isdecimal() else 1
+
+
+def _is_wrapper(content: Content) -> bool:
+    items = content.items
+    if len(items) == 1 and type(items[0]) is TextBlock:
+        return False
+    size = 0
+    for item in items:
+        if item is Mark.PAGE_BREAK or (isinstance(item, Grid) and len(item.rows) > 1):
+            return True
+        if not isinstance(item, Mark):
+            size += block_size(item)
+    return size > _WRAPPER_CHARACTERS
+
+
+def _flatten(items: list[Item]) -> tuple[str, bool]:
+    """A cell's text on one line, and whether it starts bold."""
+    if len(items) == 1 and type(only := items[0]) is TextBlock:
+        return only.text, only.bold
+    runs: list[TextBlock | GridCell] = []
+    for item in items:
+        if isinstance(item, TextBlock):
+            runs.append(item)
+        elif isinstance(item, Grid):
+            runs += item.rows[0]
+    return " ".join(run.text for run in runs), bool(runs) and runs[0].bold

@@ -1,0 +1,50 @@
+"""Cuts the flow of an HTML document into its pages."""
+
+import re
+
+from filinglake.parsing.blocks import Block, BlockPage, TextBlock
+from filinglake.parsing.html.items import Item, Mark
+from filinglake.parsing.pagination import PAGE_CHARACTERS, block_size, paginate
+
+_PAGE_NUMBER = re.compile(r"(?:page |- ?)?(?:[A-Z]{1,2} ?- ?)?(?:\d{1,3}|[ivx]{1,5})(?: ?-)?", re.I)
+# One numbered rule may be chance; this many are the filing's way of marking pages.
+_MIN_NUMBERED_RULES = 3
+# No printed page holds this much, so the filing has left this stretch unmarked.
+_OVERSIZE_CHARACTERS = 6 * PAGE_CHARACTERS
+
+
+def cut_pages(items: list[Item]) -> list[BlockPage]:
+    """Follow the surest kind of break that the document has."""
+    breaks = (
+        _positions(items, Mark.PAGE_BREAK)
+        or _positions(items, Mark.PAGE_COMMENT)
+        or _rules_between_pages(items)
+    )
+    pages: list[BlockPage] = []
+    for start, end in zip([0, *breaks], [*breaks, len(items)], strict=True):
+        stretch = items[start:end]
+        blocks: list[Block] = [item for item in stretch if not isinstance(item, Mark)]
+        if not blocks:
+            if _positions(stretch, Mark.PICTURE):
+                pages.append(BlockPage([], scanned=True))
+        elif not breaks or sum(map(block_size, blocks)) > _OVERSIZE_CHARACTERS:
+            pages += paginate(blocks)
+        else:
+            pages.append(BlockPage(blocks))
+    return pages
+
+
+def _positions(items: list[Item], mark: Mark) -> list[int]:
+    return [position for position, item in enumerate(items) if item is mark]
+
+
+def _rules_between_pages(items: list[Item]) -> list[int]:
+    """The horizontal rules that come right after a page number."""
+    rules = [
+        position
+        for position in _positions(items, Mark.RULE)
+        if position
+        and isinstance(before := items[position - 1], TextBlock)
+        and _PAGE_NUMBER.fullmatch(before.text)
+    ]
+    return rules if len(rules) >= _MIN_NUMBERED_RULES else []
