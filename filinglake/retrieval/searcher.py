@@ -1,0 +1,112 @@
+"""The entry point of retrieval."""
+
+from time import perf_counter
+
+from filinglake.errors import UsageError
+from filinglake.index.interface import Filter, IndexedPage, PageKey, SearchIndex
+from filinglake.index.terms import terms
+from filinglake.models.encoder import EncoderSpec
+from filinglake.retrieval.filters import narrow
+from filinglake.retrieval.results import Found, Hit, Step
+from filinglake.retrieval.state import Candidate, Search
+from filinglake.retrieval.strategies import build_strategy
+from filinglake.retrieval.tools import Tools
+from filinglake.settings.retrieval import RetrievalSettings
+
+
+class Searcher:
+    """Searches one state of an index. Threads may share it; models load at their first use."""
+
+    def __init__(
+        self, index: SearchIndex, settings: RetrievalSettings, encoder: EncoderSpec | None
+    ) -> None:
+        self._tools = Tools(index, settings, encoder)
+
+    def search(
+        self,
+        question: str,
+        k: int = 5,
+        *,
+        strategy: str | None = None,
+        company: str | None = None,
+        form: str | None = None,
+        year: int | None = None,
+        within: Filter | None = None,
+        collapse: bool = True,
+    ) -> Found:
+        """The best `k` pages, each with its best passage.
+
+        `company`, `form`, `year` and `within` are hard filters. Without `collapse`, the hits are
+        the best `k` passages, and a page may repeat.
+        """
+        started = perf_counter()
+        tools = self._tools
+        _check(question, k, tools.settings)
+        name = strategy or tools.settings.strategy
+        stages = tools.once(
+            ("strategy", name),
+            lambda: build_strategy(name, tools.settings, has_model=tools.encoder is not None),
+        )
+        where, notes = narrow(tools, within or Filter(), company, form, year)
+        search = Search(
+            tools, question, k, where, dict.fromkeys(terms(question), 1.0), [question], notes=notes
+        )
+        steps = []
+        for stage in stages:
+            before = perf_counter()
+            details = stage.run(search) or {}
+            steps.append(Step(stage.name, _ms_since(before), len(search.candidates), details))
+        best = (_one_per_page(search.candidates) if collapse else search.candidates)[:k]
+        hits = [
+            _hit(rank, candidate, page)
+            for rank, (candidate, page) in enumerate(zip(best, search.pages(best), strict=True), 1)
+        ]
+        return Found(hits, name, search.understood, search.notes, steps, _ms_since(started))
+
+
+def _check(question: str, k: int, settings: RetrievalSettings) -> None:
+    if len(question) > settings.max_question_chars:
+        raise UsageError(
+            f"The question has {len(question):,} characters and the limit is"
+            f" {settings.max_question_chars:,}. Shorten it, or raise retrieval.max_question_chars."
+        )
+    if not any(character.isalnum() for character in question):
+        raise UsageError("The question is empty. Give some words to search for.")
+    if not 1 <= k <= settings.max_k:
+        raise UsageError(
+            f"k is {k}, but must be from 1 to {settings.max_k:,} (the setting retrieval.max_k)."
+        )
+
+
+def _ms_since(start: float) -> float:
+    return round((perf_counter() - start) * 1000, 2)
+
+
+def _one_per_page(candidates: list[Candidate]) -> list[Candidate]:
+    best: dict[PageKey, Candidate] = {}
+    for candidate in candidates:
+        best.setdefault(candidate.key, candidate)
+    return list(best.values())
+
+
+def _hit(rank: int, candidate: Candidate, page: IndexedPage) -> Hit:
+    first = page.chunks[0] if page.chunks else None
+    chunk = next((chunk for chunk in page.chunks if chunk.number == candidate.chunk), first)
+    return Hit(
+        rank=rank,
+        score=round(candidate.score, 6),
+        filing_id=page.key.filing_id,
+        sequence=page.key.sequence,
+        document=page.document,
+        page=page.key.page,
+        company=page.filing.company,
+        form=page.filing.form,
+        fiscal_year=page.filing.fiscal_year,
+        section=(chunk and chunk.section) or page.section,
+        text=chunk.text if chunk else "",
+        fiscal_period=page.filing.fiscal_period,
+        kind=page.kind,
+        label=page.label,
+        chunk=chunk.number if chunk else None,
+        why={signal: round(part, 4) for signal, part in candidate.parts.items() if part},
+    )
