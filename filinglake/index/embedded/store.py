@@ -1,0 +1,101 @@
+"""Where parts are kept: in the lake, with a copy on disk if the lake is in object storage."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filinglake.settings.index import IndexSettings
+from filinglake.storage.files import LakeFiles
+
+_PREFIX = "index"
+
+
+class PartStore:
+    """A part is a folder that is written once, under a name that is never used again."""
+
+    def __init__(self, files: LakeFiles, settings: IndexSettings) -> None:
+        self._files = files
+        if files.folder:
+            self._root = files.folder / _PREFIX
+        else:
+            from platformdirs import user_cache_path
+
+            lake = hashlib.sha256(files.uri.encode()).hexdigest()[:16]
+            cache = settings.cache_dir or user_cache_path("filinglake") / _PREFIX
+            self._root = cache.expanduser().resolve() / lake
+        self._cache_is_tidy = False
+
+    @contextmanager
+    def create(self) -> Iterator[Path]:
+        """An empty folder to fill. On leaving, it is safely in the lake or it is gone."""
+        folder = self._root / uuid.uuid4().hex
+        # Readers tidy the cache, but not a folder whose name marks it as still being written.
+        draft = folder.with_suffix(".draft")
+        draft.mkdir(parents=True)
+        try:
+            yield draft
+            for path in draft.iterdir():
+                _sync(path)
+                if not self._files.folder:
+                    self._files.write(f"{_PREFIX}/{folder.name}/{path.name}", path)
+            _sync(draft)
+            draft.rename(folder)
+            _sync(self._root)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def fetch(self, part: str, name: str) -> Path:
+        """A file of a part, on disk. In object storage, a missing one is a FileNotFoundError."""
+        path = self._root / part / name
+        if not self._files.folder and not path.exists():
+            self._tidy_cache()
+            content = self._files.store.get(f"{_PREFIX}/{part}/{name}")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_name(uuid.uuid4().hex)
+            try:
+                with partial.open("wb") as file:
+                    file.writelines(content.stream())
+                _sync(partial)
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+        return path
+
+    def sizes(self) -> dict[str, int]:
+        """The bytes that the lake holds of each part, finished or not."""
+        sizes: dict[str, int] = {}
+        for page in self._files.store.list(_PREFIX):
+            for entry in page:
+                part = entry["path"].split("/")[1]
+                sizes[part] = sizes.get(part, 0) + entry["size"]
+        return sizes
+
+    def keep_only(self, parts: set[str]) -> None:
+        if not self._files.folder:
+            for path in self._files.list(_PREFIX):
+                if path.split("/")[1] not in parts:
+                    self._files.delete(path)
+        for folder in self._root.glob("*/"):
+            if folder.name not in parts:
+                shutil.rmtree(folder)
+
+    def _tidy_cache(self) -> None:
+        """Before the cache grows, it loses the parts that the lake has dropped."""
+        if not self._cache_is_tidy:
+            self._cache_is_tidy = True
+            cached = {folder.name for folder in self._root.glob("*/") if not folder.suffix}
+            for part in cached - self.sizes().keys():
+                shutil.rmtree(self._root / part, ignore_errors=True)
+
+
+def _sync(path: Path) -> None:
+    """A release must not reach the disk before the files that it names."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
