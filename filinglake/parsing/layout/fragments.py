@@ -1,0 +1,103 @@
+"""Pieces of positioned text, and how to tell a figure from words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from filinglake.parsing.blocks import Box
+
+ASCENT = 0.85
+"""The share of the font size that stands above the baseline."""
+
+CURRENCIES = frozenset(["$", "€", "£", "¥", "US$", "C$", "A$", "R$", "($", "$("])
+_MARKS = r"(?:\s?(?:\([a-z0-9]{1,2}\)|\([a-z](?:,\s?[a-z])+\)|[*†‡]),?){0,4}"
+_NUMBER = (
+    r"[(+−–-]?\s?(?:[A-Z]{0,2}[$€£¥]\s*)?[(+−–-]?\s*(?:\d[\d,]*(?:\.\d+)?|\.\d+|[—–―−-]{1,3})"
+    r"\s?%?\s?\)?\s?(?:%|x|bps|pts?)?"
+)
+_LONGEST_FIGURE = 36
+_FIGURE = re.compile(rf"{_NUMBER}{_MARKS}|[Nn]/?[AaMm]|[Nn]\.[AaMm]\.|\*{{1,3}}")
+FIGURE_ENDINGS = frozenset("0123456789)%$€£¥—–-")
+"""The last characters of a run that may hold several cells a single space apart."""
+
+_WIDE_GAP = r"\s{2,}"
+_LEADER = r"(?:\s?\.){3,}\s*|\s?…[….]+\s*"
+_SEPARATOR = re.compile(f"{_LEADER}|{_WIDE_GAP}")
+_TOKEN = re.compile(r"[$€£¥]|[^\s$€£¥]+")
+_FIGURE_TOKEN = re.compile(r"[$€£¥%]|\)%?|\(?-?\.?\d[\d,.]*(?<![,.])%?\)?%?|[—–-]{1,3}%?|\(")
+
+
+@dataclass(slots=True)
+class Fragment:
+    """Text on one baseline with no wide gap in it. Lengths are in points, from the top left."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    bold: bool = False
+    italic: bool = False
+    figure: bool = False
+    """Set where the fragment's line is assembled."""
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+    def absorb(self, following: "Fragment", separator: str = " ") -> None:
+        """Append the next fragment on the line. Emphasis stays only if all the words have it."""
+        if len(self.text) < 4 and not self.text.isalpha():
+            self.bold, self.italic = following.bold, following.italic
+            self.size, self.baseline = following.size, following.baseline
+        elif len(following.text) > 4 or following.text.isalpha():
+            self.bold &= following.bold
+            self.italic &= following.italic
+        self.text += separator + following.text
+        self.right = max(self.right, following.right)
+
+
+def is_figure(text: str) -> bool:
+    """Whether the text is what a table prints in a column of numbers."""
+    return len(text) <= _LONGEST_FIGURE and _FIGURE.fullmatch(text) is not None
+
+
+def cell_ranges(run: str) -> Iterator[tuple[int, int]]:
+    """Where a stripped run of characters divides: at wide gaps, leaders and between figures."""
+    start = 0
+    for separator in _SEPARATOR.finditer(run):
+        end, following = separator.span()
+        if run[following - 1] == "." and run[following : following + 1].isdigit():
+            # A leader may run right up to a number, so only a detached dot is a decimal point.
+            following -= run[following - 2] == " " and run[following - 3] == "."
+        if end > start:
+            yield from _figure_ranges(run, start, end)
+        start = following
+    if start < len(run):
+        yield from _figure_ranges(run, start, len(run))
+
+
+def _figure_ranges(run: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if run[end - 1] in FIGURE_ENDINGS and run.find(" ", start, end) > 0:
+        tokens = list(_TOKEN.finditer(run, start, end))
+        if all(_FIGURE_TOKEN.fullmatch(token[0]) for token in tokens):
+            if not is_figure(run[start:end]):
+                yield from (token.span() for token in tokens)
+                return
+        elif tokens[-1][0] in CURRENCIES and run[end - 2] == " ":
+            yield from ((start, end - 2), (end - 1, end))
+            return
+    yield start, end
+
+
+def bounds(fragments: Sequence[Fragment]) -> Box:
+    """The box around fragments that are in reading order."""
+    first, last = fragments[0], fragments[-1]
+    left, right = first.left, first.right
+    for fragment in fragments:
+        if fragment.left < left:
+            left = fragment.left
+        if fragment.right > right:
+            right = fragment.right
+    top = first.baseline - ASCENT * first.size
+    return left, top, right, last.baseline + (1 - ASCENT) * last.size

@@ -1,0 +1,159 @@
+"""Fragments gathered into lines, with signs, bullets and footnote marks put where they belong."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+from operator import attrgetter
+
+from filinglake.parsing.layout.fragments import CURRENCIES, Fragment, is_figure
+
+# Lengths are in ems.
+SAME_LINE = 0.42
+"""Baselines this close are one line. Superscripts rise less; half-line offsets are more."""
+TOUCHING = 0.12
+"""A gap too small to be a space."""
+WORD_GAP = 0.62
+"""The widest gap that is surely a space, that of a typewriter font."""
+MARK_REACH = 2.0
+"""How far from its figure a closing sign or a footnote mark may stand."""
+SUPERSCRIPT_SIZE = 0.85
+
+_CLOSERS = frozenset([")", "%", ")%", "%)", "% )", ") %", "pts", "bps", "x"])
+_FOOTNOTE_MARK = re.compile(r"(?:\([a-z]\),?\s?)+")
+_SMALL_MARK = re.compile(r"(?:\(\w{1,2}\),?\s?)+|\d{1,2}(?:,\s?\d{1,2})*|[a-z]")
+_YEAR = re.compile(r"(?:19|20)\d\d(?:\s?\(\w{1,2}\)|\*)*")
+_BULLET = r"[•●○◦▪■□◆♦‣·►➢✓\ue000-\uf8ff]"
+LIST_MARK = re.compile(
+    rf"(?:{_BULLET}|(?:[o§*†‡☐☒☑–—-]|\*+|\(?(?:\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)])(?=\s|$))"
+)
+_NUMBERING = re.compile(
+    r"(?i:item|note|part|section|article)\s[\dIVX]+[\dA-C.()]*\s?[.:—–-]?|[IVX]+\.|\(\w{1,4}\)"
+)
+_CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})*\.?(?:\(?[a-z]\)?)?[*†+#]*")
+_by_baseline, _by_left = attrgetter("baseline"), attrgetter("left")
+
+
+@dataclass(slots=True)
+class Line:
+    fragments: list[Fragment]
+    baseline: float
+    size: float
+    has_figures: bool = False
+    """A figure follows the first fragment, and not merely a year that heads a column."""
+
+
+def group_by_baseline(fragments: list[Fragment]) -> list[list[Fragment]]:
+    """Top to bottom, each left to right."""
+    groups: list[list[Fragment]] = []
+    group: list[Fragment] = []
+    baseline, size = float("-inf"), 0.0
+    for fragment in sorted(fragments, key=_by_baseline):
+        drop = fragment.baseline - baseline
+        if drop > SAME_LINE * size and drop > SAME_LINE * fragment.size:
+            group = [fragment]
+            groups.append(group)
+            baseline, size = fragment.baseline, fragment.size
+        else:
+            group.append(fragment)
+            if fragment.size * SUPERSCRIPT_SIZE > size:
+                baseline, size = fragment.baseline, fragment.size
+    for group in groups:
+        if len(group) > 1:
+            group.sort(key=_by_left)
+    return groups
+
+
+def assemble_lines(fragments: list[Fragment]) -> list[Line]:
+    """The lines of one column of a page. The fragments are merged in place."""
+    lines = []
+    for group in group_by_baseline(fragments):
+        first = group[0]
+        if len(group) == 1:
+            first.figure = len(first.text) < 20 and is_figure(first.text)
+            lines.append(Line(group, first.baseline, first.size))
+            continue
+        cells = _join_words(_join_signs(group))
+        has_figures = False
+        for cell in cells[1:]:
+            if cell.figure and not _YEAR.fullmatch(cell.text):
+                has_figures = True
+                break
+        lines.append(Line(cells, cells[0].baseline, cells[0].size, has_figures))
+    return lines
+
+
+def as_footnote_mark(superscript: str) -> str | None:
+    """A raised `2` as `(2)`, so that it cannot be read as a digit of the number before it."""
+    if not _SMALL_MARK.fullmatch(superscript):
+        return None
+    if superscript[0] == "(":
+        return superscript
+    return "".join(f"({mark.strip()})" for mark in superscript.split(","))
+
+
+def _join_signs(group: list[Fragment]) -> list[Fragment]:
+    cell = group[0]
+    cell.figure = is_figure(cell.text)
+    cells = [cell]
+    for fragment in group[1:]:
+        text = fragment.text
+        figure = fragment.figure = is_figure(text)
+        gap = (fragment.left - cell.right) / cell.size
+        if figure and (cell.text in CURRENCIES or cell.text == "("):
+            cell.absorb(fragment, "")
+            cell.figure = True
+        elif gap > MARK_REACH and not (text[0] == ")" and cell.figure):
+            cells.append(cell := fragment)
+        elif gap < -WORD_GAP and cell.text.endswith(text):
+            continue  # Printed twice, for a shadow or a bold look.
+        elif text in _CLOSERS and cell.figure:
+            cell.absorb(fragment, "" if text[0] in ")%x" else " ")
+        elif fragment.size < SUPERSCRIPT_SIZE * cell.size and (mark := as_footnote_mark(text)):
+            cell.text += " " + mark
+        elif text[0] == "(" and _FOOTNOTE_MARK.fullmatch(text):
+            cell.text += " " + text
+        elif text in CURRENCIES or gap > WORD_GAP or (figure and cell.figure and gap > TOUCHING):
+            cells.append(cell := fragment)
+        else:
+            cell.absorb(fragment, " " if gap > TOUCHING else "")
+            cell.figure = is_figure(cell.text)
+    return cells
+
+
+def _join_words(cells: list[Fragment]) -> list[Fragment]:
+    """Put a list item's mark, or the words of a stretched line, back together."""
+    if len(cells) == 1:
+        return cells
+    first, second = cells[0], cells[1]
+    if (
+        len(first.text) < 16
+        and not second.figure
+        and (
+            LIST_MARK.fullmatch(first.text)
+            or _NUMBERING.fullmatch(first.text)
+            or (len(cells) == 2 and _is_clause_number(first, second))
+        )
+    ):
+        first.absorb(cells.pop(1))
+        first.figure = False
+    if len(cells) > 1 and not cells[-1].figure and _is_stretched(cells):
+        for cell in cells[1:]:
+            first.absorb(cell)
+        first.figure = False
+        return [first]
+    return cells
+
+
+def _is_clause_number(first: Fragment, second: Fragment) -> bool:
+    return _CLAUSE_NUMBER.fullmatch(first.text) is not None and len(second.text) > 12
+
+
+def _is_stretched(cells: list[Fragment]) -> bool:
+    """Justified prose has small gaps, after a sentence or before a word in lower case."""
+    size = cells[0].size
+    flowing = 0
+    for before, after in pairwise(cells):
+        if after.left - before.right > MARK_REACH * size:
+            return False
+        flowing += after.text[0].islower() or (before.text[-1] in ".,;:" and len(before.text) > 15)
+    return 2 * flowing >= len(cells) - 1

@@ -1,0 +1,24 @@
+"""A page of positioned text as blocks in reading order."""
+
+from filinglake.parsing.blocks import Block
+from filinglake.parsing.layout.fragments import Fragment
+from filinglake.parsing.layout.grids import read_grid
+from filinglake.parsing.layout.lines import assemble_lines
+from filinglake.parsing.layout.paragraphs import read_paragraphs
+from filinglake.parsing.layout.table_extent import find_tables
+
+
+def read_blocks(fragments: list[Fragment]) -> list[Block]:
+    """The fragments may come in any order, and are used up."""
+    blocks: list[Block] = []
+    for region in [fragments] if fragments else []:
+        lines = assemble_lines(region)
+        left = min(line.fragments[0].left for line in lines)
+        right = max(line.fragments[-1].right for line in lines)
+        position = 0
+        for start, end in find_tables(lines, left, right):
+            blocks += read_paragraphs(lines[position:start], right)
+            blocks.append(read_grid(lines[start:end]))
+            position = end
+        blocks += read_paragraphs(lines[position:], right)
+    return blocks

@@ -1,0 +1,1 @@
+"""Plain text, from 1990s filings to call transcripts."""
