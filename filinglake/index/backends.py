@@ -1,9 +1,8 @@
 """The way into either index. A backend is imported only when it is used."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from importlib.util import find_spec
-from typing import Protocol, cast
+from typing import Protocol
 
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake.index.interface import IndexState, IndexUpdate, SearchIndex
@@ -67,6 +66,6 @@ def _backend(name: str, files: LakeFiles, settings: IndexSettings) -> _Backend:
             "The Elasticsearch client is not installed. Install filinglake with its "
             "`elasticsearch` extra, or set index.backend=embedded."
         )
-    return cast(
-        _Backend, import_module("filinglake.index.elastic.backend").ElasticBackend(files, settings)
-    )
+    from filinglake.index.elastic.backend import ElasticBackend
+
+    return ElasticBackend(files, settings)

@@ -39,6 +39,7 @@ class Filter:
     forms: Sequence[str] | None = None
     fiscal_years: Sequence[int] | None = None
     kinds: Sequence[str] | None = None
+    """Kinds of page, whether pages or their chunks are searched."""
     pages: Sequence[PageKey] | None = None
 
 
@@ -97,8 +98,11 @@ class SearchIndex(Protocol):
     ) -> list[Match]:
         """The nearest `k` by cosine. A page's vector is that of its card."""
 
+    def frequencies(self, terms: Sequence[str]) -> dict[str, float]:
+        """The share of all pages whose text holds each term."""
+
     def pages(self, keys: Sequence[PageKey]) -> list[IndexedPage]:
-        """The stored pages, in the order asked for."""
+        """The stored pages, in the order asked for. Keys that are not in the index are left out."""
 
     def companies(self) -> list[IndexedFiling]:
         """The latest filing under each distinct company name."""

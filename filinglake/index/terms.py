@@ -30,7 +30,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # Accents, invisible characters inside words, and the endings of possessives.
-_IGNORED = re.compile(r"[\u0300-\u036f\u00ad\u200c\u200d\u2060\ufeff]|(?<=[\w.])['’]s\b")
+_IGNORED = re.compile(r"[\u0300-\u036f\u00ad\u200c\u200d\u2060\ufeff]|(?<=.)['’]s\b")
 _HYPHENS = str.maketrans("‐‒–−", "----")
 
 _stemmer = Stemmer.Stemmer("english", 0)

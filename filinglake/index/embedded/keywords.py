@@ -4,6 +4,7 @@ A reader puts the segments of a state together as one Tantivy index. No segment 
 deleted document, so the term statistics are those of a clean build.
 """
 
+import os
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -18,6 +19,7 @@ from filinglake.index.interface import Level
 
 # A limit, not an allocation. No part comes near it, so a writer never starts a second segment.
 _WRITER_BYTES = 4_000_000_000
+_MEMORY_FOLDER = "/dev/shm"  # Where Linux has it, a search works even on a full disk.
 
 
 def _schema(level: Level) -> Schema:
@@ -71,7 +73,8 @@ def open_segments(metas: Sequence[dict[str, Any]], files: Iterable[Path]) -> Sea
     segments = [segment for meta in metas for segment in meta["segments"]]
     # Tantivy writes a lock even to read, so it gets a folder of links, which it needs only
     # until it has mapped the files. The lake itself may be read-only.
-    with TemporaryDirectory(prefix="filinglake-") as folder:
+    in_memory = _MEMORY_FOLDER if os.access(_MEMORY_FOLDER, os.W_OK) else None
+    with TemporaryDirectory(prefix="filinglake-", dir=in_memory) as folder:
         for path in files:
             Path(folder, path.name).symlink_to(path)
         Path(folder, "meta.json").write_bytes(orjson.dumps(metas[0] | {"segments": segments}))

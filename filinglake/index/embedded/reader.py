@@ -92,6 +92,12 @@ class EmbeddedIndex:
         found = nearest(query, sources, k)
         return _best([parts[numbers[at]].match(level, row, score) for at, row, score in found], k)
 
+    def frequencies(self, terms: Sequence[str]) -> dict[str, float]:
+        if "page" not in self._searchers:
+            return dict.fromkeys(terms, 0.0)
+        searcher = self._searchers["page"]
+        return {term: searcher.doc_freq("text", term) / searcher.num_docs for term in terms}
+
     def pages(self, keys: Sequence[PageKey]) -> list[IndexedPage]:
         found = (
             stored_page(self._searchers["page"], number, row)

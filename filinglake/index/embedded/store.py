@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filinglake.errors import FilinglakeError
 from filinglake.settings.index import IndexSettings
 from filinglake.storage.files import LakeFiles
 
@@ -35,8 +36,8 @@ class PartStore:
         folder = self._root / uuid.uuid4().hex
         # Readers tidy the cache, but not a folder whose name marks it as still being written.
         draft = folder.with_suffix(".draft")
-        draft.mkdir(parents=True)
         try:
+            draft.mkdir(parents=True)
             yield draft
             for path in draft.iterdir():
                 _sync(path)
@@ -45,6 +46,11 @@ class PartStore:
             _sync(draft)
             draft.rename(folder)
             _sync(self._root)
+        except (OSError, ValueError) as error:  # Tantivy reports a failed write as a ValueError.
+            raise FilinglakeError(
+                f"The search index could not be written ({error}). Nothing was published. "
+                f"Check that {self._root} is writable and has free space, and run the build again."
+            ) from error
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
