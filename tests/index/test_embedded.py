@@ -152,7 +152,7 @@ def test_a_failed_write_leaves_nothing_behind(embedded, room):
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
     try:
         with pytest.raises(FilinglakeError, match="free space"):
-            embedded.build(filing("b", 400), base, remove=["a"])
+            embedded.build(filing("b", 400), base)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert snapshot(embedded.files.folder) == before

@@ -8,7 +8,7 @@ import os
 import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import Any
 
 import orjson
@@ -64,7 +64,7 @@ class SegmentWriter:
         names = [path.name for path in self._scratch.glob("[0-9a-f]*")]
         for name in names:
             (self._scratch / name).rename(self._folder / name)
-        shutil.rmtree(self._scratch)
+        _remove_index_folder(self._scratch)
         return {"meta": meta, "files": names}
 
 
@@ -74,13 +74,21 @@ def open_segments(metas: Sequence[dict[str, Any]], files: Iterable[Path]) -> Sea
     # Tantivy writes a lock even to read, so it gets a folder of links, which it needs only
     # until it has mapped the files. The lake itself may be read-only.
     in_memory = _MEMORY_FOLDER if os.access(_MEMORY_FOLDER, os.W_OK) else None
-    with TemporaryDirectory(prefix="filinglake-", dir=in_memory) as folder:
+    folder = Path(mkdtemp(prefix="filinglake-", dir=in_memory))
+    try:
         for path in files:
-            Path(folder, path.name).symlink_to(path)
-        Path(folder, "meta.json").write_bytes(orjson.dumps(metas[0] | {"segments": segments}))
-        index = Index.open(folder)
+            (folder / path.name).symlink_to(path)
+        (folder / "meta.json").write_bytes(orjson.dumps(metas[0] | {"segments": segments}))
+        index = Index.open(str(folder))
         index.config_reader("manual")
         return index.searcher()
+    finally:
+        _remove_index_folder(folder)
+
+
+def _remove_index_folder(folder: Path) -> None:
+    """It is renamed first, because a thread of Tantivy's may yet write a lock at the old path."""
+    shutil.rmtree(folder.rename(folder.with_suffix(".removed")))
 
 
 def keyword_query(
