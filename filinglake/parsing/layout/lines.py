@@ -17,11 +17,13 @@ WORD_GAP = 0.62
 MARK_REACH = 2.0
 """How far from its figure a closing sign or a footnote mark may stand."""
 SUPERSCRIPT_SIZE = 0.85
+BLANK_LINE = 1.9
+"""Baselines further apart have an empty line between them."""
 
 _CLOSERS = frozenset([")", "%", ")%", "%)", "% )", ") %", "pts", "bps", "x"])
 _FOOTNOTE_MARK = re.compile(r"(?:\([a-z]\),?\s?)+")
 _SMALL_MARK = re.compile(r"(?:\(\w{1,2}\),?\s?)+|\d{1,2}(?:,\s?\d{1,2})*|[a-z]")
-_YEAR = re.compile(r"(?:19|20)\d\d(?:\s?\(\w{1,2}\)|\*)*")
+YEAR = re.compile(r"(?:19|20)\d\d(?:\s?\(\w{1,2}\)|\*)*")
 _BULLET = r"[•●○◦▪■□◆♦‣·►➢✓\ue000-\uf8ff]"
 LIST_MARK = re.compile(
     rf"(?:{_BULLET}|(?:[o§*†‡☐☒☑–—-]|\*+|\(?(?:\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)])(?=\s|$))"
@@ -75,11 +77,16 @@ def assemble_lines(fragments: list[Fragment]) -> list[Line]:
         cells = _join_words(_join_signs(group))
         has_figures = False
         for cell in cells[1:]:
-            if cell.figure and not _YEAR.fullmatch(cell.text):
+            if cell.figure and not YEAR.fullmatch(cell.text):
                 has_figures = True
                 break
         lines.append(Line(cells, cells[0].baseline, cells[0].size, has_figures))
     return lines
+
+
+def join_phrases(words: list[Fragment]) -> list[Fragment]:
+    """For text that comes word by word, as from OCR."""
+    return [phrase for group in group_by_baseline(words) for phrase in _join_signs(group)]
 
 
 def as_footnote_mark(superscript: str) -> str | None:

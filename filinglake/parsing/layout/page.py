@@ -5,13 +5,14 @@ from filinglake.parsing.layout.fragments import Fragment
 from filinglake.parsing.layout.grids import read_grid
 from filinglake.parsing.layout.lines import assemble_lines
 from filinglake.parsing.layout.paragraphs import read_paragraphs
+from filinglake.parsing.layout.regions import split_regions
 from filinglake.parsing.layout.table_extent import find_tables
 
 
 def read_blocks(fragments: list[Fragment]) -> list[Block]:
     """The fragments may come in any order, and are used up."""
     blocks: list[Block] = []
-    for region in [fragments] if fragments else []:
+    for region in split_regions(fragments) if fragments else []:
         lines = assemble_lines(region)
         left = min(line.fragments[0].left for line in lines)
         right = max(line.fragments[-1].right for line in lines)

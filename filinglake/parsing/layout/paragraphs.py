@@ -22,6 +22,11 @@ _SOFT_HYPHEN = "\xad"
 _SUSPENDED = re.compile(r"(?:and|or|to)\b")
 _LAST_WORD = re.compile(r"[A-Za-z]+-$")
 _FIRST_WORD = re.compile(r"[a-z]+")
+_WORD_ENDING = re.compile(
+    r"[a-z]{0,2}[st]ions?(?:al)?|ments?|[a-z]?ings?|i?t(?:y|ies)|ly|[a-z]?(?:ed|ers?)|[ae]n(?:ce|t)s?"
+    r"|ous|[st]?ives?|tures?|[ct]ial|ated|ary|i?ble|ness|ized|i?cal|(?:pa)?n(?:y|ies)|tory"
+)
+_CONTEXT_LINES = 150
 
 
 def read_paragraphs(lines: list[Line], margin: float) -> list[TextBlock]:
@@ -70,16 +75,10 @@ def _is_broken_word(before: str, after: str, context: list[Line]) -> bool:
     head, tail = _LAST_WORD.search(before[-30:]), _FIRST_WORD.match(after)
     if not head or not tail:
         return False
-    if tail[0] in _WORD_ENDINGS:
+    if _WORD_ENDING.fullmatch(tail[0]):
         return True
     whole = head[0][:-1] + tail[0]
     return any(whole in line.fragments[0].text for line in context[:_CONTEXT_LINES])
-
-
-_CONTEXT_LINES = 150
-_WORD_ENDINGS = frozenset(
-    ["tion", "tions", "tional", "sion", "sions", "ment", "ments", "ing", "ings", "ity", "ities", "ty", "ties", "ly", "ed", "er", "ers", "es", "ance", "ances", "ence", "ences", "ous", "ive", "ives", "tive", "tives", "ture", "tures", "al", "cial", "tial", "ated", "ating", "ation", "ations", "ary", "ble", "ible", "ness", "ful", "ized", "ical", "cal", "ent", "ents", "ant", "ants", "cant", "cantly", "ny", "nies", "pany", "panies", "ies", "ted", "ting", "tory"]
-)
 
 
 def _join_near(fragments: list[Fragment]) -> list[Fragment]:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from filinglake.parsing.layout.fragments import Fragment
-from filinglake.parsing.layout.lines import Line
+from filinglake.parsing.layout.lines import BLANK_LINE, Line
 
 # Lengths are in ems, between baselines.
 LARGEST_ROW_GAP = 5.0
 """Three blank lines end a table."""
 HEADING_GAP = 2.6
 """A heading stands at most one blank line above the next."""
-BLANK_LINE = 1.9
 ALIGNED = 1.2
 """Right edges of one column differ by a closing parenthesis or a percent sign."""
 MOST_LABEL_LINES = 8
