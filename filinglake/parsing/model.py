@@ -84,6 +84,8 @@ class Page:
     label: str | None = None
     """The page number as printed."""
     scanned: bool = False
+    statements: list[str] = field(default_factory=list)
+    """The kind of each primary statement on the page, since one page can hold two."""
 
 
 @dataclass(slots=True)

@@ -1,0 +1,1 @@
+"""Who filed a document, on which form and for which period."""

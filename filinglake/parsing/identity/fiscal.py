@@ -1,0 +1,94 @@
+"""The fiscal year and quarter of a report, as the company itself names them."""
+
+import re
+from collections import Counter
+from datetime import date, timedelta
+
+from filinglake.parsing.dates import DATE, MONTH, add_months, find_dates
+from filinglake.parsing.identity.text import PlainText
+
+# A year of 52 or 53 weeks that ends in the first days of a month belongs to the month before.
+_WEEKS_SLACK = timedelta(days=10)
+# A year that ends by March is named for either calendar year. Later ones, for the year they end.
+_LAST_AMBIGUOUS_MONTH = 3
+# A report names its own year about as often as the one before, and the coming one far less.
+_OWN_YEAR_SHARE = 0.4
+_FEWEST_MENTIONS = 3
+# The statements of a quarterly report stand on its first pages, except at banks.
+_STATEMENT_PAGES = 12
+_DAYS_IN_QUARTER = 91.3
+
+_NAMED_YEAR = re.compile(
+    r"(?:fiscal(?: years?)?|fy|quarter(?: of)?|half of|months of|q[1-4]|full[ -]year) ?"
+    r"((?:19|20)\d\d)\b"
+)
+_SHORT_YEAR = re.compile(r"fy ?['’]?(\d\d)\b")
+_BARE_YEAR = re.compile(rf"{DATE}|\b((?:19|20)\d\d)\b")
+_YEAR_TO_DATE = re.compile(
+    r"(?:(?P<Q2>six|6|twenty[ -](?:four|six|seven|eight)|2[4678])"
+    r"|(?P<Q3>nine|9|thirty[ -](?:six|nine)|forty|3[69]|40))"
+    r"[ -](?:fiscal )?(?:months?|weeks?)(?: periods?)? end"
+)
+_QUARTER_ALONE = re.compile(r"(?:months?|weeks?|quarters?|periods?) ended")
+_YEAR_ENDED = re.compile(rf"year end(?:ed|ing) (?P<date>{MONTH} \d\d?, ?\d{{4}})")
+
+
+def fiscal_year(year_end: date, text: PlainText) -> int:
+    """The name of the fiscal year that ends about `year_end`."""
+    end = year_end - _WEEKS_SLACK
+    if end.month > _LAST_AMBIGUOUS_MONTH:
+        return end.year
+    lower = text.whole.lower()
+    mentions = Counter(map(int, _NAMED_YEAR.findall(lower)))
+    mentions.update(2000 + int(year) for year in _SHORT_YEAR.findall(lower))
+    if mentions[end.year] + mentions[end.year - 1] < _FEWEST_MENTIONS:
+        if end.month == _LAST_AMBIGUOUS_MONTH:
+            return end.year
+        mentions = Counter(int(year) for year in _BARE_YEAR.findall(lower) if year)
+    is_own = mentions[end.year] >= _OWN_YEAR_SHARE * mentions[end.year - 1]
+    return end.year if is_own else end.year - 1
+
+
+def year_end_after(period_end: date, quarter: int) -> date:
+    return add_months(period_end, 3 * (4 - quarter))
+
+
+def fiscal_quarter(period_end: date, text: PlainText, year_end_mmdd: str | None) -> int | None:
+    """1 to 3: by the last year's end, else by the length of the year to date."""
+    front = text.pages(0, _STATEMENT_PAGES).lower()
+    return (
+        _by_year_to_date(front)
+        or _by_last_year_end(period_end, text.whole.lower())
+        or _by_year_to_date(text.whole.lower())
+        or _by_header(period_end, year_end_mmdd)
+        or (1 if len(_QUARTER_ALONE.findall(text.whole.lower())) > 1 else None)
+    )
+
+
+def _by_year_to_date(text: str) -> int | None:
+    lengths = Counter(str(match.lastgroup) for match in _YEAR_TO_DATE.finditer(text))
+    for period, count in lengths.most_common(1):
+        if count > 1:
+            return int(period[1])
+    return None
+
+
+def _by_last_year_end(period_end: date, text: str) -> int | None:
+    quarters = Counter(
+        _quarters_between(day, period_end)
+        for match in _YEAR_ENDED.finditer(text)
+        for day, _ in find_dates(match["date"])
+    )
+    return next((quarter for quarter, _ in quarters.most_common() if 0 < quarter < 4), None)
+
+
+def _by_header(period_end: date, mmdd: str | None) -> int | None:
+    try:
+        year_end = date.fromisoformat(f"2000{mmdd}")
+    except ValueError:
+        return None
+    return _quarters_between(year_end, period_end.replace(year=2004)) % 4 or None
+
+
+def _quarters_between(start: date, end: date) -> int:
+    return round((end - start).days / _DAYS_IN_QUARTER)

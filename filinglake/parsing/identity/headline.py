@@ -1,0 +1,161 @@
+"""Filing data for documents with no SEC cover: releases, transcripts and printed annual reports."""
+
+import re
+from collections import Counter
+from datetime import date
+
+from filinglake.parsing.dates import DATE, parse_date
+from filinglake.parsing.identity import companies
+from filinglake.parsing.identity.forms import ANNUAL_REPORT, EARNINGS, TRANSCRIPT
+from filinglake.parsing.identity.text import PlainText
+from filinglake.parsing.model import FilingData
+
+# Contact details and an exhibit's number can stand above the headline.
+_HEADLINE_LINES = 40
+_LONGEST_HEADLINE = 260
+_LEAD_CHARS = 5000
+_NAMING_PAGES = 8
+_PAGES_SEARCHED = 30
+_LONGEST_TITLE = 80
+
+_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
+_QUARTER = re.compile(
+    r"\b(?:(?P<word>first|second|third|fourth)[ ‐‑–-]+(?:fiscal[ -])?quarter"
+    r"|(?P<nth>[1-4])(?:st|nd|rd|th)[ -]quarter|Q(?P<after>[1-4])(?!\d)|(?P<before>[1-4])Q(?![a-z]))",
+    re.I,
+)
+_FULL_YEAR = re.compile(r"\b(?:full[ -]year|year[ -]end|annual|fiscal (?:year )?20\d\d|FY)", re.I)
+_YEAR = re.compile(
+    r"(?<![\d$.,])((?:19|20)\d\d)(?!\d)|(?:\bFY|\bfiscal(?: year)?|[1-4]Q|Q[1-4]) ?['’]?(\d\d)\b",
+    re.I,
+)
+_DATE = re.compile(DATE, re.I)
+_REPORTS = re.compile(
+    r"\b(?:reports?|reported|announce[sd]|delivers|posts|releases|achieves)\b", re.I
+)
+_RESULTS = re.compile(
+    r"\b(?:results|earnings|net (?:income|loss)|EPS|revenues?|sales|profit|performance)\b", re.I
+)
+_TITLED_RESULTS = re.compile(r"\b(?:results|earnings (?:release|report))\b", re.I)
+_COMING = re.compile(
+    r"\b(?:to (?:report|announce|host|release|hold)|will (?:report|announce|host|release|hold)"
+    r"|date (?:of|for)|webcast|conference call)\b",
+    re.I,
+)
+_OUTLOOK = re.compile(
+    r"\b(?:provides|raises|updates|reaffirms|affirms|issues|initiates|introduces|increases"
+    r"|reiterates|lowers|maintains|confirms|narrows|sets|expects)\b.*",
+    re.I,
+)
+_CALL = re.compile(r"\b(?:earnings (?:conference )?call|conference call|transcript)\b", re.I)
+_OPERATOR = re.compile(r"operator\b(?:$| ?[:\[–—-])|(?:call|corporate) participants", re.I)
+_ANNUAL_REPORT = re.compile(r"\b(?:annual|integrated) report\b", re.I)
+_LISTED_NAME = re.compile(
+    rf"(?<![\w.-])(?P<name>{companies.LEGAL_NAME}|{companies.NAME})[®,]? ?"
+    rf"(?:\([^()]{{1,60}}\),? )?{companies.LISTING}"
+)
+_DATELINE = re.compile(rf".*(?:{DATE}|\bWIRE\b)\W*", re.I)
+_NAME = re.compile(companies.NAME)
+_TITLE_TICKER = re.compile(r" ?\(([A-Z]{1,5})(?:\.[A-Z]{1,2})?\)")
+_ENDED = re.compile(rf"(?:ended|ending|Ended|ENDED)(?: on)?,? (?i:({DATE}))")
+
+
+def read_headline(text: PlainText) -> FilingData:
+    lines = text.lines(0, 2)
+    titles = [line for line in lines[:_HEADLINE_LINES] if len(line) <= _LONGEST_HEADLINE]
+    lead = " ".join(lines)[:_LEAD_CHARS]
+    filing = _transcript(titles, lines) or _release(titles, lead) or _annual_report(text)
+    if filing is None:
+        filing = FilingData()
+    if listed := _LISTED_NAME.search(lead):
+        dateline = _DATELINE.match(listed["name"])
+        filing.company = listed["name"][dateline.end() if dateline else 0 :] or filing.company
+        filing.tickers = [listed["ticker"]]
+    if filing.form:
+        filing.company = filing.company or companies.most_named_company(
+            text.lines(0, _NAMING_PAGES)
+        )
+        filing.period_end = _period_end(lead) or _period_end(text.pages(0, _PAGES_SEARCHED))
+    return filing
+
+
+def _transcript(titles: list[str], lines: list[str]) -> FilingData | None:
+    title = next(filter(_CALL.search, titles), None)
+    if title is None or not ("transcript" in title.lower() or any(map(_OPERATOR.match, lines))):
+        return None
+    filing = _named_period(TRANSCRIPT, [title, *titles])
+    if ticker := _TITLE_TICKER.search(title):
+        filing.tickers = [ticker[1]]
+    starts = [match.start() for each in (_QUARTER, _YEAR, _CALL) if (match := each.search(title))]
+    filing.company = _subject(title[: ticker.start() if ticker else min(starts)])
+    return filing
+
+
+def _release(titles: list[str], lead: str) -> FilingData | None:
+    # A headline can be set as two lines, so each line is also tried with the next.
+    for title in [*titles, *map(" ".join, zip(titles, titles[1:], strict=False))]:
+        reported = _OUTLOOK.sub("", title)
+        verb = _REPORTS.search(reported)
+        about_results = (verb and _RESULTS.search(reported)) or _TITLED_RESULTS.search(reported)
+        names_period = _QUARTER.search(reported) or _FULL_YEAR.search(reported)
+        if about_results and (names_period or (verb and _YEAR.search(reported))):
+            if _COMING.search(reported):
+                return None
+            filing = _named_period(EARNINGS, [reported, *_reporting_sentences(lead), *titles])
+            filing.company = _subject(reported[: verb.start()]) if verb else None
+            return filing
+    for sentence in _reporting_sentences(lead):
+        if _RESULTS.search(sentence) and _QUARTER.search(sentence) and "today" in lead:
+            return _named_period(EARNINGS, [sentence, *titles])
+    return None
+
+
+def _reporting_sentences(lead: str) -> list[str]:
+    starts = re.finditer(r"\b(?:reported|announced|today reports|today announces)\b", lead)
+    sentences = (lead[match.start() :][:_LONGEST_HEADLINE].partition(". ")[0] for match in starts)
+    return [sentence for sentence in sentences if not _COMING.search(sentence)][:1]
+
+
+def _annual_report(text: PlainText) -> FilingData | None:
+    titles = [line for line in text.lines(0, 1) if len(line) <= _LONGEST_TITLE][:_HEADLINE_LINES]
+    if not _ANNUAL_REPORT.search(" ".join(titles)):
+        return None
+    titles.sort(key=lambda title: not _ANNUAL_REPORT.search(title))
+    company = next(filter(companies.is_legal_name, titles), None)
+    return FilingData(company, form=ANNUAL_REPORT, fiscal_year=_year(titles), fiscal_period="FY")
+
+
+def _named_period(form: str, phrases: list[str]) -> FilingData:
+    """The first phrase decides between a quarter and the year. The others fill its gaps."""
+    phrases = [_OUTLOOK.sub("", phrase) for phrase in phrases]
+    full_year = _FULL_YEAR.search(phrases[0])
+    quarter = next(filter(None, map(_QUARTER.search, phrases[: 1 if full_year else None])), None)
+    period = "FY" if full_year else None
+    if quarter:
+        number = quarter["nth"] or quarter["after"] or quarter["before"]
+        period = f"Q{number or _ORDINALS[quarter['word'].lower()]}"
+    naming = [each for each in phrases[1:] if _QUARTER.search(each) or _FULL_YEAR.search(each)]
+    return FilingData(form=form, fiscal_year=_year([phrases[0], *naming]), fiscal_period=period)
+
+
+def _year(phrases: list[str]) -> int | None:
+    for phrase in phrases:
+        if match := _YEAR.search(_DATE.sub("", phrase)):
+            return int(match[1] or f"20{match[2]}")
+    return None
+
+
+def _subject(words: str) -> str | None:
+    dateline = _DATELINE.match(words)
+    words = words[dateline.end() if dateline else 0 :].strip(" ,:–—-").removesuffix(" today")
+    return words if _NAME.fullmatch(words) or companies.is_legal_name(words) else None
+
+
+def _period_end(text: str) -> date | None:
+    """The latest period that has ended. A date given once among many may be in an outlook."""
+    counts = Counter(
+        day
+        for match in _ENDED.finditer(text)
+        if not match[0].startswith("ending") and (day := parse_date(match[1]))
+    )
+    return max(counts, default=None)

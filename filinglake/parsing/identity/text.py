@@ -1,0 +1,34 @@
+"""A document's blocks as plain lines, made only for the pages that are asked for."""
+
+from functools import cached_property
+
+from filinglake.parsing.blocks import BlockDocument, BlockPage, TextBlock
+
+
+class PlainText:
+    def __init__(self, document: BlockDocument) -> None:
+        self._pages = document.pages
+
+    def __len__(self) -> int:
+        return len(self._pages)
+
+    def lines(self, start: int, stop: int) -> list[str]:
+        """Each paragraph and each cell of these pages."""
+        return [line for page in self._pages[start:stop] for line in _lines(page)]
+
+    def pages(self, start: int, stop: int) -> str:
+        return " ".join(self.lines(start, stop))
+
+    @cached_property
+    def whole(self) -> str:
+        return self.pages(0, len(self))
+
+
+def _lines(page: BlockPage) -> list[str]:
+    lines = []
+    for block in page.blocks:
+        if isinstance(block, TextBlock):
+            lines.append(block.text)
+        else:
+            lines += [cell.text for row in block.rows for cell in row]
+    return lines

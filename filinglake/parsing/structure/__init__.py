@@ -1,0 +1,1 @@
+"""From blocks to pages: running headers, sections, page kinds and Markdown."""

@@ -1,0 +1,231 @@
+"""Walks a document's blocks and keeps track of the section that each is in."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from filinglake.parsing.blocks import TextBlock
+from filinglake.parsing.identity.forms import TRANSCRIPT
+from filinglake.parsing.structure import headings
+from filinglake.parsing.structure.items import Place, find_items, is_item_number_alone, items_of
+from filinglake.parsing.structure.statements import Found, PageBlocks, is_notes_title
+from filinglake.parsing.structure.vocabulary import QUARTERLY_ITEMS, Item
+
+# Deeper headings than this would make a section's name a paragraph.
+_HEADINGS_KEPT = 2
+_LONGEST_LINE = 200
+# An exhibit's number stands at the top of its first page.
+_EXHIBIT_POSITIONS = 3
+# A form with fewer numbered items than this is laid out freely, with a cross-reference index.
+_FEWEST_ITEMS = 3
+
+_LANDMARK = re.compile(
+    r"(?P<signatures>signatures?$)"
+    r"|(?P<exhibit>exhibit index$|index (?:to|of) exhibits$)"
+    r"|(?P<audit_report>(?:reports? of )?independent (?:registered |certified )?(?:public )?"
+    r"(?:accounting firm|accountants|auditors?)(?:['’]s?)?(?: report)?$)"
+    r"|(?P<schedule>schedule (?:i{1,3}|iv|v)\b(?:$| ?[.:–—-]))"
+    r"|(?P<index>index to (?:the )?(?:consolidated )?financial statements)"
+)
+_EXHIBIT = re.compile(r"(?:exhibit|ex-) ?(?:no\. )?\(?(\d{1,3}(?:[.(][\w.()]{1,8})?)\)?$")
+_RUN_IN_CAPITALS = re.compile(r"[A-Z][A-Z ,&'’()-]{8,120}(?=\. [A-Z])")
+_STATEMENT_ITEMS = ("8", "1")
+
+
+class Placed(NamedTuple):
+    path: tuple[str, ...]
+    """The block's section, outermost first."""
+    is_heading: bool
+    kind: str
+    """The kind of page that such blocks make."""
+
+
+def outline(
+    pages: list[PageBlocks],
+    form: str | None,
+    cover: int | None,
+    contents: dict[int, range],
+    statements: list[Found],
+) -> list[list[Placed]]:
+    """The place of every block."""
+    items = find_items(pages, form, contents) if cover is not None or items_of(form) else {}
+    numbered = {(item.part, item.number) for item in items.values() if item.number}
+    walk = _Walk(
+        known=items_of(form),
+        numbered=numbered,
+        body=headings.body_size(b for page in pages for b in page if isinstance(b, TextBlock)),
+        is_transcript=form == TRANSCRIPT,
+        has_exhibits=cover is not None,
+    )
+    opened: dict[Place, Found] = {(each.page, each.position): each for each in statements}
+    placed = []
+    for index, page in enumerate(pages):
+        listed = contents.get(index, ())
+        if index == cover:
+            walk.enter(None, "cover")
+        elif walk.kind == "cover" and listed:
+            walk.enter(None)
+        row = []
+        for position, block in enumerate(page):
+            is_heading = False
+            if statement := opened.get((index, position)):
+                walk.open_statement(statement)
+                is_heading = isinstance(block, TextBlock) and not statement.continued
+            if item := items.get((index, position)):
+                is_heading = walk.open_item(item, block)
+            elif isinstance(block, TextBlock) and not (is_heading or position in listed):
+                is_heading = walk.read(block, position, index == cover)
+            row.append(
+                Placed(walk.path, is_heading, "contents" if position in listed else walk.kind)
+            )
+        placed.append(row)
+    return placed
+
+
+@dataclass(slots=True)
+class _Walk:
+    known: list[Item]
+    numbered: set[tuple[str | None, str]]
+    """The items that have a heading with their number."""
+    body: float
+    is_transcript: bool
+    has_exhibits: bool
+
+    path: tuple[str, ...] = ()
+    kind: str = "text"
+    _item: Item | None = None
+    _top: tuple[str, ...] = ()
+    """The part and item, or a section outside them such as an exhibit."""
+    _note: str | None = None
+    _note_number: int = 0
+    _headings: list[tuple[headings.Rank, str]] = field(default_factory=list)
+    _title_follows: bool = False
+    _after_statement: bool = False
+    _in_exhibit: bool = False
+
+    def enter(self, section: Item | str | None, kind: str = "text") -> None:
+        self._item = section if isinstance(section, Item) else None
+        if isinstance(section, Item):
+            part = f"Part {section.part}" if section.part else None
+            item = f"Item {section.number}. {section.title}".strip() if section.number else None
+            self._top = tuple(filter(None, (part, item)))
+        else:
+            self._top = (section,) if section else ()
+        self._after_statement = False
+        self._within(None, kind)
+
+    def open_item(self, item: Item, block: object) -> bool:
+        text = block.text if isinstance(block, TextBlock) else ""
+        current = self._item
+        # A heading that is repeated at the top of later pages changes nothing.
+        repeats = current and current.part == item.part and item.number in ("", current.number)
+        if self._in_exhibit:
+            return False
+        if not repeats:
+            self.enter(item, "exhibit" if item.title.lower().startswith("exhibit") else "text")
+        self._title_follows = is_item_number_alone(text)
+        return len(text) <= _LONGEST_LINE
+
+    def open_statement(self, statement: Found) -> None:
+        self._enter_statements_item()
+        self._within(statement.title, "text")
+        self._after_statement = True
+        self._note_number = 0
+
+    def read(self, block: TextBlock, position: int, on_cover: bool) -> bool:
+        """Moves on to the section that the block opens, and says whether it is a heading."""
+        text = block.text
+        is_line = len(text) <= _LONGEST_LINE
+        if self._title_follows:
+            self._title_follows = False
+            if is_line and self._item and text.startswith(self._item.title):
+                return True
+        if on_cover and self.kind == "cover":
+            return False
+        if self.is_transcript and (name := headings.speaker(block)):
+            self.enter(name)
+            return is_line and ": " not in text
+        if is_line and self._read_landmark(block, position):
+            return True
+        if self.kind == "note" or self._after_statement:
+            if note := headings.note_title(block, self._note_number, self.body):
+                self._note_number = note[0]
+                self._after_statement = False
+                self._within(note[1], "note")
+                return is_line
+        rank = headings.heading_rank(block, self.body)
+        if rank is None and len(self.numbered) < _FEWEST_ITEMS:
+            if run_in := _RUN_IN_CAPITALS.match(text):
+                if not self._read_unnumbered_item(run_in[0]):
+                    self._push((0, round(self.body), True, True), run_in[0])
+            return False
+        if rank and not self._read_unnumbered_item(text):
+            self._push(rank, text)
+        return rank is not None
+
+    def _read_landmark(self, block: TextBlock, position: int) -> bool:
+        lower = block.text.lower()
+        if self.has_exhibits and position < _EXHIBIT_POSITIONS and (ex := _EXHIBIT.match(lower)):
+            is_prose = ex[1].startswith(("13", "99"))
+            self.enter(f"Exhibit {ex[1]}", "text" if is_prose else "exhibit")
+            self._in_exhibit = True
+            return True
+        if "notes to" in lower and is_notes_title(block.text):
+            if self.kind != "note" and (self._after_statement or headings.stands_out(block)):
+                self._enter_statements_item()
+                self._after_statement = False
+                self._within("Notes to Financial Statements", "note")
+            return self.kind == "note"
+        landmark = _LANDMARK.match(lower)
+        if landmark is None or (self._in_exhibit and self.kind == "exhibit"):
+            return False
+        if landmark.lastgroup in ("signatures", "exhibit"):
+            self.enter(block.text.title(), landmark.lastgroup)
+        elif not headings.stands_out(block) and position:
+            return False
+        else:
+            if self._is_past_the_items():
+                self._enter_statements_item()
+            self._within(block.text, "audit_report" if landmark["audit_report"] else "text")
+        return True
+
+    def _read_unnumbered_item(self, heading: str) -> bool:
+        """Some companies title their items in their own order, without the numbers."""
+        if self._in_exhibit and self.kind == "exhibit":
+            return False
+        lower = heading.lower().rstrip(".")
+        for item in self.known:
+            if item.heading and (item.part, item.number) not in self.numbered:
+                if item.heading.match(lower) and not (self.kind == "note" and lower.count(" ") < 2):
+                    if item != self._item:
+                        self.enter(item, "exhibit" if lower.startswith("exhibit") else "text")
+                    return True
+        return False
+
+    def _is_past_the_items(self) -> bool:
+        return self._item is None or self._item.part in ("III", "IV")
+
+    def _enter_statements_item(self) -> None:
+        """The statements belong to their item even where it only points to them."""
+        if not self.known:
+            if self.kind in ("signatures", "exhibit") and not self._in_exhibit:
+                self.enter(None)
+            return
+        number = _STATEMENT_ITEMS[self.known is QUARTERLY_ITEMS]
+        item = next(each for each in self.known if each.number == number)
+        if not (self._item and (self._item.part, self._item.number) == (item.part, number)):
+            self.enter(item)
+
+    def _within(self, note: str | None, kind: str) -> None:
+        self._note, self.kind = note, kind
+        self._headings.clear()
+        self.path = (*self._top, note) if note else self._top
+
+    def _push(self, rank: headings.Rank, text: str) -> None:
+        if self.kind == "cover":
+            self.kind = "text"
+        while self._headings and self._headings[-1][0] <= rank:
+            self._headings.pop()
+        self._headings.append((rank, text.rstrip(" .:").replace(" > ", " ")))
+        titles = [title for _, title in self._headings[-_HEADINGS_KEPT:]]
+        self.path = (*self._top, *([self._note] if self._note else []), *titles)

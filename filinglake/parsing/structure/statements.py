@@ -1,0 +1,206 @@
+"""Finds the pages of the primary financial statements."""
+
+import re
+from dataclasses import dataclass
+
+from filinglake.parsing.blocks import TextBlock
+from filinglake.parsing.model import Table
+from filinglake.parsing.structure.vocabulary import STATEMENTS
+
+PageBlocks = list[TextBlock | Table]
+
+_LONGEST_TITLE = 260
+# A title can be the first rows of its own table.
+_TITLE_ROWS = 5
+_FEWEST_FIGURES = 6
+# The statements are printed together, with at most a blank page or a fund's holdings between.
+_WIDEST_GAP = 3
+_LONGEST_STATEMENT = 4
+# More prose than this above a table means that the page is not a statement's second.
+_PROSE_CHARS = 250
+
+_CUE = re.compile(r"statement|balance sheet|consolidated (?:results|cash)|loss account")
+_TITLE = re.compile("|".join(f"(?P<{kind}>{each.title})" for kind, each in STATEMENTS.items()))
+# What may stand before the title on its line: a company's name, then qualifiers.
+_BEFORE_TITLE = re.compile(
+    r"(?:.{0,100}?(?:\b(?:inc|corp|corporation|company|companies|co|ltd|limited|plc|llc|l\.?p|n\.v"
+    r"|subsidiaries|subsidiary|incorporated|statements|group|trust|\d+)\b[.,)]*|[:–—-]) )?"
+    r"(?:\(?(?:condensed|consolidated|combined|unaudited|interim|and|u\.s\.|gaap|preliminary|group"
+    r"|comparative)\)?,? )*"
+)
+_AFTER_TITLE = re.compile(
+    r"\W*(?:$|(?:and|&|unaudited|continued|cont|concluded|in|dollars|amounts|for|as|at|loss|income"
+    r"|deficit|equity|earnings|usd|us|all|millions|thousands|expressed|years?|fiscal|three|six"
+    r"|nine|twelve|quarters?|condensed|page|note|december|\d+|[a-z]+ \d)\b)"
+)
+_NOT_PRIMARY = re.compile(
+    r"parent|consolidating|guarantor|pro forma|reconcil|non-gaap|selected|summary|supplement"
+    r"|notes to|analysis|schedule [iv]+\b"
+)
+_FIGURE = re.compile(r"\d[,.]\d|\| \(?\$? ?\d")
+_REVENUE_LINE = re.compile(
+    r"^\| (?:total |net |operating )*(?:revenue|sales|interest income)", re.M
+)
+_EXPENSE_LINE = re.compile(r"expenses|cost of")
+_NOTES = re.compile(r"notes to (?:[\w()]+ ){0,5}(?:financial )?statements")
+
+
+@dataclass(slots=True)
+class Found:
+    kind: str
+    page: int
+    """Counts from 0."""
+    position: int
+    """Of the block that opens it on this page."""
+    title: str
+    continued: bool = False
+
+
+def titled_statement(line: str) -> str | None:
+    """The kind of statement that this line is the title of."""
+    if len(line) > _LONGEST_TITLE:
+        return None
+    lower = line.lower()
+    title = _CUE.search(lower) and _TITLE.search(lower)
+    if (
+        title
+        and _BEFORE_TITLE.fullmatch(lower, 0, title.start())
+        and _AFTER_TITLE.match(lower, title.end())
+        and not _NOT_PRIMARY.search(lower)
+        and line[title.start() : title.end()].lower() == title[0]
+        and not line[0].islower()
+    ):
+        return title.lastgroup
+    return None
+
+
+def is_notes_title(line: str) -> bool:
+    if len(line) > _LONGEST_TITLE:
+        return False
+    lower = line.lower()
+    title = _NOTES.search(lower)
+    return bool(
+        title
+        and _BEFORE_TITLE.fullmatch(lower, 0, title.start())
+        and _AFTER_TITLE.match(lower, title.end())
+        and not lower.endswith("statements.")
+    )
+
+
+def find_statements(pages: list[PageBlocks], contents: dict[int, range]) -> list[Found]:
+    """Each page of each primary statement, in order."""
+    found = [
+        part
+        for index in range(len(pages))
+        for part in _titled_on(pages, index, contents.get(index, range(0)))
+    ]
+    return _primary(found, pages)
+
+
+def _titles(page: PageBlocks) -> list[tuple[int, str, str]]:
+    titles = []
+    for position, block in enumerate(page):
+        if isinstance(block, TextBlock):
+            lines = [block.text]
+        else:
+            top = block.markdown.split("\n", _TITLE_ROWS)[:_TITLE_ROWS]
+            lines = [cell.strip() for row in top for cell in row.split("|")[1:3]]
+            lines.append(block.title or "")
+        for line in lines:
+            if kind := titled_statement(line):
+                if not titles or titles[-1][1] != kind:
+                    titles.append((position, kind, line))
+                break
+    return titles
+
+
+def _titled_on(pages: list[PageBlocks], index: int, listed: range) -> list[Found]:
+    page = pages[index]
+    titles = [title for title in _titles(page) if title[0] not in listed]
+    found = []
+    for number, (position, kind, title) in enumerate(titles):
+        is_last = number == len(titles) - 1
+        body = _body(page[position : None if is_last else titles[number + 1][0]])
+        parts = [Found(kind, index, position, title)] if _has_figures(body) else []
+        for following in range(index + 1, min(index + _LONGEST_STATEMENT, len(pages))):
+            rest = _before_any_title(pages[following]) if is_last else []
+            if not _continues(kind, body if parts else "", rest):
+                break
+            parts.append(Found(kind, following, 0, title, continued=bool(parts)))
+            body += "\n" + _body(rest)
+            is_last = len(rest) == len(pages[following])
+        if kind == "comprehensive_income" and _starts_from_revenue(body):
+            for part in parts:
+                part.kind = "income_statement"
+        repeats_title = "continued" in title.lower() or kind == "balance_sheet"
+        holds = any if repeats_title else all
+        if parts and holds(line.search(body) for line in STATEMENTS[parts[0].kind].lines):
+            found += parts
+    return found
+
+
+def _body(blocks: PageBlocks) -> str:
+    """The tables, and the short lines of a table that was not recognised as one."""
+    lines = (
+        block.markdown if isinstance(block, Table) else block.text
+        for block in blocks
+        if not _is_prose(block)
+    )
+    return "\n".join(lines).lower()
+
+
+def _is_prose(block: TextBlock | Table) -> bool:
+    if isinstance(block, Table) or len(block.text) <= _PROSE_CHARS:
+        return False
+    return len(_FIGURE.findall(block.text)) * 40 < len(block.text)
+
+
+def _has_figures(body: str) -> bool:
+    return len(_FIGURE.findall(body)) >= _FEWEST_FIGURES
+
+
+def _starts_from_revenue(body: str) -> bool:
+    return bool(_REVENUE_LINE.search(body) and _EXPENSE_LINE.search(body))
+
+
+def _before_any_title(page: PageBlocks) -> PageBlocks:
+    titles = _titles(page)
+    blocks = page[: titles[0][0]] if titles else page
+    for position, block in enumerate(blocks):
+        if isinstance(block, TextBlock) and (_is_prose(block) or is_notes_title(block.text)):
+            return blocks[:position]
+    return blocks
+
+
+def _continues(kind: str, body: str, rest: PageBlocks) -> bool:
+    """Whether the top of the next page is more of the statement that `body` begins."""
+    table = next((block for block in rest if isinstance(block, Table)), None)
+    if table is None:
+        return False
+    if not body:
+        return True
+    last = STATEMENTS[kind].last
+    if last.search(body):
+        return table.continues is not None
+    return table.continues is not None or bool(last.search(_body(rest)))
+
+
+def _primary(found: list[Found], pages: list[PageBlocks]) -> list[Found]:
+    """The runs of statements that hold the most kinds.
+
+    A discussion or a note may print one or two under the same titles, for a segment or a parent.
+    """
+    runs: list[list[Found]] = []
+    for part in sorted(found, key=lambda part: (part.page, part.position)):
+        if runs and part.page - runs[-1][-1].page <= _WIDEST_GAP:
+            runs[-1].append(part)
+        else:
+            runs.append([part])
+    primary: list[Found] = []
+    for run in sorted(runs, key=lambda run: -len({part.kind for part in run})):
+        kinds = {part.kind for part in run}
+        taken = {part.kind for part in primary}
+        # Subsidiaries that file with their parent each have a full set.
+        is_full_set = len(kinds) >= max(len(taken), 4)
+        primary += run if is_full_set else [part for part in run if part.kind not in taken]
+    return sorted(primary, key=lambda part: (part.page, part.position))

@@ -1,0 +1,40 @@
+"""The items of the periodic forms and the wording of the statements, from vocabulary.toml."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    part: str | None
+    number: str
+    title: str
+    heading: re.Pattern[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    kind: str
+    title: str
+    lines: list[re.Pattern[str]]
+    last: re.Pattern[str]
+
+
+ANNUAL_ITEMS, QUARTERLY_ITEMS = (
+    [
+        Item(part, number, title, re.compile(heading) if heading else None)
+        for part, number, title, heading in _DATA["items"][form]
+    ]
+    for form in ("annual", "quarterly")
+)
+
+STATEMENTS = {
+    kind: Statement(
+        kind, words["title"], list(map(re.compile, words["lines"])), re.compile(words["last"])
+    )
+    for kind, words in _DATA["statements"].items()
+}

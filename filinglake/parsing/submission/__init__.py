@@ -1,0 +1,1 @@
+"""EDGAR full submissions: the SGML envelope around a filing's documents."""
