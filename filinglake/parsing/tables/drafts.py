@@ -1,0 +1,140 @@
+"""The first pass over a document: its tables' shapes, captions and ties to each other."""
+
+import re
+from dataclasses import dataclass, field
+
+from filinglake.parsing.blocks import BlockPage, Box, Grid, TextBlock
+from filinglake.parsing.tables.captions import (
+    Caption,
+    is_prose,
+    read_caption,
+    read_footnotes,
+    standing_note,
+)
+from filinglake.parsing.tables.entries import join_strays
+from filinglake.parsing.tables.frame import Header, Row, build_frame
+from filinglake.parsing.tables.layout import as_text, is_table
+from filinglake.parsing.tables.row_paths import join_wrapped_labels
+from filinglake.parsing.tables.scales import ScaleNote, heading_scale_note, is_only_scale_note
+
+_CONTINUED = re.compile(r"\bcont(?:inued|['’]d|\.)", re.IGNORECASE)
+# Between the parts of one table stand at most a footer, a header and a repeated caption.
+_MAX_BLOCKS_BETWEEN_PARTS = 8
+
+
+@dataclass(slots=True)
+class Draft:
+    page: int
+    rows: list[Row]
+    column_count: int
+    box: Box | None
+    caption: Caption = field(default_factory=Caption)
+    note: ScaleNote | None = None
+    footnotes: list[str] = field(default_factory=list)
+    continues: int | None = None
+
+
+def draft_tables(pages: list[BlockPage]) -> list[list[TextBlock | Draft]]:
+    """Each page's blocks, with its grids as text or as drafts of tables."""
+    drafted = [_draft_page(page, number) for number, page in enumerate(pages, 1)]
+    blocks = [block for page in drafted for block in page]
+    between: list[TextBlock] = []
+    previous: Draft | None = None
+    standing: ScaleNote | None = None
+    count = 0
+    for position, block in enumerate(blocks):
+        if isinstance(block, TextBlock):
+            following = blocks[position + 1] if position + 1 < len(blocks) else None
+            text_after = following if isinstance(following, TextBlock) else None
+            standing = standing_note(block, text_after) or standing
+            between.append(block)
+            continue
+        block.caption = read_caption(between)
+        block.note = _combine(_own_note(block), block.caption.note)
+        if previous:
+            previous.footnotes = read_footnotes(between)
+            if _carry_over(previous, block, between) and block.page == previous.page + 1:
+                block.continues = count - 1
+        block.note = _combine(block.note, standing)
+        previous, between, count = block, [], count + 1
+    if previous:
+        previous.footnotes = read_footnotes(between)
+    return drafted
+
+
+def _draft_page(page: BlockPage, number: int) -> list[TextBlock | Draft]:
+    blocks: list[TextBlock | Draft] = []
+    for block in page.blocks:
+        if not isinstance(block, Grid):
+            blocks += [block] if block.text else []
+            continue
+        rows = [entries for entries in map(join_strays, block.rows) if entries]
+        frame = build_frame(rows) if is_table(rows) else None
+        if frame is None:
+            blocks += as_text(rows)
+        else:
+            blocks += as_text(frame.above)
+            blocks.append(
+                Draft(number, join_wrapped_labels(frame.rows), frame.column_count, block.box)
+            )
+            blocks += as_text(frame.below)
+    return blocks
+
+
+def _own_note(draft: Draft) -> ScaleNote | None:
+    """A note inside the table that is for all of it."""
+    first = draft.rows[0]
+    texts = [" ".join(first.header.stub)]
+    if not first.values and is_only_scale_note(first.label):
+        texts.append(first.label)
+    for tier in first.header.tiers:
+        # Over a single column of several, a note is for that column alone.
+        if len(tier) == 1 and (tier[0].last > tier[0].first or "except" in tier[0].text):
+            texts.append(tier[0].text)
+    return next(filter(None, map(heading_scale_note, texts)), None)
+
+
+def _combine(near: ScaleNote | None, far: ScaleNote | None) -> ScaleNote | None:
+    """A note on shares alone leaves the amounts to a note further away."""
+    if near and far and near.amounts is None:
+        return near._replace(amounts=far.amounts, currency=far.currency)
+    return near or far
+
+
+def _carry_over(previous: Draft, draft: Draft, between: list[TextBlock]) -> bool:
+    """Give a table what it leaves to the one just before. True if the two are one table."""
+    if (
+        draft.page > previous.page + 1
+        or len(between) - len(previous.footnotes) > _MAX_BLOCKS_BETWEEN_PARTS
+    ):
+        return False
+    if any(map(is_prose, between[len(previous.footnotes) :])):
+        return False
+    header, before = draft.rows[0].header, previous.rows[-1].header
+    title = draft.caption.title
+    if draft.page == previous.page or title is None:
+        draft.note = draft.note or previous.note
+    if draft.column_count != previous.column_count:
+        return False
+    if not header.tiers:
+        _lend_header(before, draft)
+    elif header.paths != before.paths:
+        return False
+    elif (
+        title
+        and title != previous.caption.title
+        and not any(_CONTINUED.search(b.text) for b in between)
+    ):
+        return False
+    draft.note = draft.note or previous.note
+    draft.caption.period = draft.caption.period or previous.caption.period
+    if title is None or draft.page > previous.page:
+        draft.caption.title = previous.caption.title or title
+    return True
+
+
+def _lend_header(header: Header, draft: Draft) -> None:
+    missing = draft.rows[0].header
+    for row in draft.rows:
+        if row.header is missing:
+            row.header = header

@@ -1,0 +1,275 @@
+"""The period of each cell, from its row, its column, the table's caption and the calendar."""
+
+import re
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from filinglake.parsing.dates import make_date
+from filinglake.parsing.tables.fiscal_calendar import FiscalCalendar
+from filinglake.parsing.tables.frame import Header, Row
+from filinglake.parsing.tables.period_phrases import (
+    YEAR_LONG,
+    Phrase,
+    is_only_period,
+    parse_period,
+)
+
+Period = tuple[date | None, date | None]
+"""First and last day. A balance, or a period of unknown length, has no first day."""
+
+_UNKNOWN: Period = (None, None)
+_NOTHING = Phrase()
+_DAY = timedelta(days=1)
+_OPENING = re.compile(
+    r"\b(?:beginning|start) of (?:the )?(?:fiscal )?(?:period|year|quarter)|^(?:beginning|opening)\b"
+    r"|\b(?:beginning|opening) balance|[-–—,] ?beginning$"
+)
+_CLOSING = re.compile(
+    r"\bend of (?:the )?(?:fiscal )?(?:period|year|quarter)|^(?:ending|closing)\b"
+    r"|\b(?:ending|closing) balance|[-–—,] ?ending$|\b(?:period|year)[- ]end$"
+)
+# A label with these words describes a thing that has a date; the date is not the figure's.
+_DESCRIBES = re.compile(
+    r"\b(?:due|matur\w+|expir\w+|dated|payable|authorized|par value|respectively|notes?|through"
+    r"|effective|thereafter|after|before|prior|remainder|remaining|program|plan)\b"
+)
+_BALANCE = re.compile(r"\b(?:balances?|outstanding|(?:non-?|un)vested|as of|at)\b")
+_FLOW_STATEMENT = re.compile(
+    r"statements? of (?:consolidated )?(?:comprehensive )?(?:income|operations|earnings|cash|loss)"
+    r"|(?:income|cash flows?) statements?",
+    re.IGNORECASE,
+)
+_CHANGE = re.compile(r"\bvs\b|versus|compared|\bover\b|\bfrom\b", re.IGNORECASE)
+
+
+class RowDate(NamedTuple):
+    """What a row's label says about time."""
+
+    phrase: Phrase | None
+    role: Literal["period", "balance", "opening", "closing"]
+
+
+@lru_cache(maxsize=8192)
+def row_date(label: str) -> RowDate | None:
+    lower = label.lower()
+    phrase = parse_period(label)
+    if phrase and not (phrase.years or phrase.month or phrase.length):
+        phrase = None
+    if phrase and is_only_period(label):
+        is_day = phrase.day and not (phrase.length or phrase.start)
+        return RowDate(phrase, "balance" if is_day else "period")
+    if phrase and len(phrase.dates) <= 1 and not _DESCRIBES.search(lower):
+        if phrase.length and phrase.years and not _BALANCE.search(lower):
+            return RowDate(phrase, "period")
+        if phrase.day or (len(phrase.years) == 1 and _BALANCE.search(lower)):
+            return RowDate(phrase, "balance")
+    if ("begin" in lower or "open" in lower or "start" in lower) and _OPENING.search(lower):
+        return RowDate(None, "opening")
+    if ("end" in lower or "clos" in lower) and _CLOSING.search(lower):
+        return RowDate(None, "closing")
+    return None
+
+
+class TablePeriods:
+    """The periods of one table's cells."""
+
+    def __init__(
+        self, rows: list[Row], caption: Phrase | None, title: str | None, calendar: FiscalCalendar
+    ) -> None:
+        self._rows = rows
+        self._caption = caption or _NOTHING
+        self._calendar = calendar
+        self._holds_flows = bool(title and _FLOW_STATEMENT.search(title))
+        self._dates = [row_date(row.label) if row.label else None for row in rows]
+        self._is_schedule = self._looks_ahead()
+        self._resolved: dict[Phrase, Period] = {}
+
+    def by_row(self) -> list[list[Period]]:
+        """For each row, the period of each column."""
+        periods: list[list[Period]] = []
+        header: Header | None = None
+        group: Phrase | None = None
+        columns: list[Phrase] = []
+        plain: list[Period] = []
+        balances: list[int] = []
+        for position, (row, dated) in enumerate(zip(self._rows, self._dates, strict=True)):
+            if row.header is not header:
+                header, group = row.header, None
+                columns = self._column_phrases(header)
+                plain = [self._resolve(column) for column in columns]
+                self._roll_forward(periods, balances)
+                balances = []
+            if dated and dated.phrase and self._is_ahead(dated.phrase):
+                dated = None
+            if dated is None:
+                periods.append(plain)
+            elif dated.phrase and not row.values:
+                group = dated.phrase
+                plain = [self._resolve(_within(column, group)) for column in columns]
+                periods.append(plain)
+            else:
+                grouped = [_within(column, group) for column in columns] if group else columns
+                periods.append([self._of_dated_row(dated, column) for column in grouped])
+                if dated.role == "balance" and not any(column.years for column in columns):
+                    balances.append(position)
+        self._roll_forward(periods, balances)
+        return periods
+
+    def _column_phrases(self, header: Header) -> list[Phrase]:
+        stub = parse_period(" ".join(header.stub)) or _NOTHING
+        phrases = []
+        for path in header.paths:
+            text = " ".join(path)
+            phrase = parse_period(text) or _NOTHING
+            if len(phrase.years) > 1 and len(path) > 1 and not _CHANGE.search(text):
+                phrase = _NOTHING
+                for heading in path:
+                    phrase = _within(phrase, parse_period(heading) or _NOTHING)
+            phrases.append(_within(stub, _NOTHING if self._is_ahead(phrase) else phrase))
+        return phrases
+
+    def _looks_ahead(self) -> bool:
+        """Whether the table lists the years to come, as a schedule of payments does."""
+        year = self._calendar.fiscal_year
+        if year is None:
+            return False
+        phrases = [dated.phrase for dated in self._dates if dated]
+        phrases += [parse_period(path[-1]) for path in self._rows[0].header.paths if path]
+        return len({p.years for p in phrases if p and p.years and p.years[-1] > year}) > 1
+
+    def _is_ahead(self, phrase: Phrase) -> bool:
+        if not self._is_schedule:
+            return False
+        end = self._calendar.report_end
+        return not phrase.dates or (end is not None and phrase.dates[-1] > end)
+
+    def _of_dated_row(self, dated: RowDate, column: Phrase) -> Period:
+        own = dated.phrase
+        if own and dated.role == "period":
+            return self._resolve(_within(column, own))
+        if own and own.years and not column.dates:
+            return None, self._resolve(_within(column, own))[1]
+        start, end = self._resolve(column)
+        if end and not start and not column.dates and self._calendar.is_annual:
+            start = self._calendar.start(end, YEAR_LONG)
+        before = start - _DAY if start else None
+        if own is None:
+            return None, before if dated.role == "opening" else end
+        if own.dates or not (end and own.month and own.day):
+            return None, own.dates[0] if own.dates else end
+        day = make_date(end.year, own.month, own.day)
+        if day and day > end:
+            day = make_date(end.year - 1, own.month, own.day)
+        return None, self._as_close(day) if day else None
+
+    def _as_close(self, day: date) -> date:
+        """A balance at the start of a period is that at the close of the one before."""
+        closes = self._calendar.closes_period
+        return day - _DAY if closes(day - _DAY) and not closes(day) else day
+
+    def _roll_forward(self, periods: list[list[Period]], balances: list[int]) -> None:
+        """Rows between two dated balances are the changes from the one to the other."""
+        if not balances:
+            return
+        width = len(periods[balances[0]])
+        days = [end and self._as_close(end) for _, end in (periods[row][0] for row in balances)]
+        for number, (row, day) in enumerate(zip(balances, days, strict=True)):
+            periods[row] = [(None, day)] * width
+            is_last = number + 1 == len(balances)
+            until = len(periods) if is_last else balances[number + 1]
+            following = None if is_last else days[number + 1]
+            if day and following and following > day:
+                between: Period = (day + _DAY, following)
+            elif is_last and number:
+                between = (None, day)
+            else:
+                continue
+            for position in range(row + 1, until):
+                dated = self._dates[position]
+                if not (dated and dated.phrase and dated.phrase.years):
+                    periods[position] = [between] * width
+                elif not self._rows[position].values:
+                    break
+
+    def _resolve(self, phrase: Phrase) -> Period:
+        period = self._resolved.get(phrase)
+        if period is None:
+            period = self._resolved[phrase] = self._period(phrase)
+        return period
+
+    def _period(self, phrase: Phrase) -> Period:
+        caption = self._caption
+        if not phrase.years:
+            if self._is_schedule:
+                past = [day for day in caption.dates if caption.instant]
+                return None, past[0] if len(past) == 1 else self._calendar.report_end
+            if len(caption.years) != 1 or not (caption.dates or caption.length or phrase.month):
+                return _UNKNOWN
+            phrase = _within(caption, phrase)
+        if len(phrase.years) > 1 or len(phrase.dates) > 1:
+            return _UNKNOWN
+        end = phrase.dates[0] if phrase.dates else self._end(phrase)
+        if end is None or phrase.start:
+            return phrase.start, end
+        length = phrase.length
+        if length is None and not phrase.instant:
+            agrees = caption.month is None or caption.month == end.month or not phrase.month
+            if caption.length and not caption.instant and agrees:
+                length = caption.length
+            elif self._holds_flows and self._calendar.is_annual:
+                length = YEAR_LONG
+        return self._calendar.start(end, length) if length else None, end
+
+    def _end(self, phrase: Phrase) -> date | None:
+        """The last day of a period whose year is printed apart from its day, or alone."""
+        year, caption, calendar = phrase.years[0], self._caption, self._calendar
+        if phrase.month:
+            if phrase.day:
+                return make_date(year, phrase.month, phrase.day)
+            return calendar.month_end(year, phrase.month)
+        if phrase.quarter:
+            return calendar.quarter_end(year, phrase.quarter)
+        length = phrase.length or caption.length
+        whole_year = length is None or length == YEAR_LONG or length.count > 50
+        year_end = calendar.year_end(year)
+        if year_end and whole_year and (calendar.is_annual or phrase.fiscal):
+            if caption.month is None or caption.dates or caption.month == year_end.month:
+                return year_end
+        named = [day for day in caption.dates if day.year == year]
+        if len(named) == 1:
+            return named[0]
+        if caption.month and caption.day:
+            day = make_date(year, caption.month, caption.day)
+            if not caption.dates or (day and calendar.closes_period(day)):
+                return day
+        if length is None:
+            return None
+        if whole_year:
+            return year_end
+        quarter = caption.quarter or calendar.quarter
+        if length.unit == "month" and length.count in (6, 9):
+            quarter = length.count // 3
+        return calendar.quarter_end(year, quarter) if quarter else None
+
+
+def _within(outer: Phrase, inner: Phrase) -> Phrase:
+    """What two headings say together. The inner one has the last word."""
+    if outer is _NOTHING or inner is _NOTHING:
+        return inner if outer is _NOTHING else outer
+    years = inner.years or outer.years
+    dates = inner.dates
+    if not dates and not inner.month and not inner.quarter:
+        dates = tuple(day for day in outer.dates if day.year in years)
+    day = inner if inner.month or inner.quarter else outer
+    return Phrase(
+        years=years,
+        dates=dates,
+        month=day.month,
+        day=day.day,
+        quarter=inner.quarter or outer.quarter,
+        length=inner.length or (None if inner.instant else outer.length),
+        start=inner.start or (None if inner.years else outer.start),
+        instant=inner.instant or (outer.instant and not inner.length),
+        fiscal=inner.fiscal or outer.fiscal,
+    )

@@ -1,0 +1,80 @@
+"""Turns the grids of a document into tables whose cells know their headings, scale and period."""
+
+from collections import Counter
+from datetime import date
+
+from filinglake.parsing.blocks import BlockPage, TextBlock
+from filinglake.parsing.model import Cell, FilingData, Table
+from filinglake.parsing.tables.columns import without_marks
+from filinglake.parsing.tables.drafts import Draft, draft_tables
+from filinglake.parsing.tables.fiscal_calendar import FiscalCalendar
+from filinglake.parsing.tables.frame import Header
+from filinglake.parsing.tables.markdown import to_markdown
+from filinglake.parsing.tables.period_phrases import YEAR_LONG, parse_period
+from filinglake.parsing.tables.periods import TablePeriods, row_date
+from filinglake.parsing.tables.quantities import TableMeasures
+from filinglake.parsing.tables.row_paths import row_paths
+from filinglake.parsing.tables.scales import is_only_scale_note
+
+
+def read_tables(pages: list[BlockPage], filing: FilingData) -> list[list[TextBlock | Table]]:
+    """Each page's blocks in order, with data grids as tables and layout grids as text."""
+    drafted = draft_tables(pages)
+    drafts = [block for page in drafted for block in page if isinstance(block, Draft)]
+    calendar = _calendar(drafts, filing)
+    return [
+        [block if isinstance(block, TextBlock) else _table(block, calendar, 1.0) for block in page]
+        for page in drafted
+    ]
+
+
+def _calendar(drafts: list[Draft], filing: FilingData) -> FiscalCalendar:
+    printed: Counter[date] = Counter()
+    year_ends: Counter[date] = Counter()
+    for draft in drafts:
+        phrases = [parse_period(" ".join(path)) for path in draft.rows[0].header.paths]
+        phrases += [dated.phrase for row in draft.rows if (dated := row_date(row.label))]
+        for phrase in filter(None, [*phrases, draft.caption.period]):
+            for day in phrase.dates:
+                printed[day] += 1
+                if phrase.length == YEAR_LONG:
+                    year_ends[day] += 1
+    return FiscalCalendar(filing, printed, year_ends)
+
+
+def _table(draft: Draft, calendar: FiscalCalendar, unstated: float | None) -> Table:
+    rows, caption = draft.rows, draft.caption
+    paths = row_paths(rows)
+    periods = TablePeriods(rows, caption.period, caption.title, calendar).by_row()
+    measures = TableMeasures(rows, draft.note, unstated)
+    cells: list[Cell] = []
+    header: Header | None = None
+    columns: list[list[str]] = []
+    for row, path, row_periods in zip(rows, paths, periods, strict=True):
+        if row.header is not header:
+            header = row.header
+            columns = [_column_path(headings) for headings in header.paths]
+        row_measures = measures.of_row(row, path, header.paths)
+        for (column, entry), (scale, unit) in zip(row.values, row_measures, strict=True):
+            cell = Cell(
+                path, columns[column], entry.text, concept=entry.cell.concept, box=entry.box
+            )
+            if entry.figure:
+                cell.value, cell.scale, cell.unit = entry.figure.value, scale, unit
+                cell.period_start, cell.period_end = row_periods[column]
+            cells.append(cell)
+    return Table(
+        page=draft.page,
+        title=caption.title,
+        complex=header is not rows[0].header
+        or any(len(cell.row) > 1 or len(cell.column) > 1 for cell in cells),
+        cells=cells,
+        markdown=to_markdown(rows, draft.column_count),
+        scale_note=draft.note.text if draft.note else None,
+        footnotes=draft.footnotes,
+        continues=draft.continues,
+    )
+
+
+def _column_path(headings: list[str]) -> list[str]:
+    return [without_marks(text) for text in headings if not is_only_scale_note(text)]

@@ -1,0 +1,113 @@
+"""The headings of each row, outermost first, from label-only rows and indentation."""
+
+import re
+from dataclasses import dataclass
+
+from filinglake.parsing.tables.columns import without_marks
+from filinglake.parsing.tables.frame import Row
+from filinglake.parsing.tables.period_phrases import is_only_period
+from filinglake.parsing.tables.scales import is_only_scale_note
+
+_TOTAL = re.compile(
+    r"(?:sub-?)?totals?\b|(?:net )?cash (?:flows? )?.{0,40}activities", re.IGNORECASE
+)
+_CUT_OFF = re.compile(r"(?:[,;(-]|\b(?:and|or|of|to|for|in|from|by|on|the|at|with|before))$")
+_EMPTY_LINE_ITEM = re.compile(r"commitments|contingenc", re.IGNORECASE)
+# Indents that differ by less are one level.
+_INDENT_POINTS = 3.0
+_MAX_LEVELS = 8
+
+
+@dataclass(slots=True)
+class _Level:
+    row: Row
+    text: str
+    has_children: bool = False
+    has_deeper_children: bool = False
+
+
+def join_wrapped_labels(rows: list[Row]) -> list[Row]:
+    """A label that wraps onto the next row becomes one label, with that row's values."""
+    joined: list[Row] = []
+    for row in rows:
+        above = joined[-1] if joined else None
+        if above and row.label and not row.repeats_label and above.header is row.header:
+            if not above.values and _wraps(above.label, row.label):
+                above.label, above.values = f"{above.label} {row.label}", row.values
+                continue
+        joined.append(row)
+    return joined
+
+
+def row_paths(rows: list[Row]) -> list[list[str]]:
+    paths = []
+    levels: list[_Level] = []
+    header = rows[0].header
+    for row in rows:
+        if row.header is not header:
+            header, levels = row.header, []
+        if not row.label:
+            paths.append([level.text for level in levels if not level.row.values])
+            continue
+        text = without_marks(row.label)
+        is_total = bool(row.values and _TOTAL.match(text))
+        closed = _close_levels(levels, row, text, is_total)
+        paths.append([*(level.text for level in levels), text])
+        if levels:
+            levels[-1].has_children = True
+            levels[-1].has_deeper_children |= _compare(row, levels[-1].row) > 0
+        if closed is not None:
+            del levels[closed:]
+        elif len(levels) < _MAX_LEVELS and not is_total and _can_head(row):
+            levels.append(_Level(row, text))
+    return paths
+
+
+def _wraps(above: str, label: str) -> bool:
+    if above.endswith(":") or is_only_period(above):
+        return False
+    starts_small = label[0].islower() and not label[1:2].isupper()
+    return starts_small or bool(_CUT_OFF.search(above[-8:])) or above.count("(") > above.count(")")
+
+
+def _can_head(row: Row) -> bool:
+    if row.values:
+        return True
+    return not is_only_scale_note(row.label) and not (
+        _EMPTY_LINE_ITEM.match(row.label) and not row.label.endswith(":")
+    )
+
+
+def _compare(row: Row, other: Row) -> int:
+    """Positive where the row is indented further than the other."""
+    if row.depth[0] != other.depth[0]:
+        return row.depth[0] - other.depth[0]
+    difference = row.depth[1] - other.depth[1]
+    return (difference >= _INDENT_POINTS) - (difference <= -_INDENT_POINTS)
+
+
+def _close_levels(levels: list[_Level], row: Row, text: str, is_total: bool) -> int | None:
+    """Drop the levels that the row is not under. For a total, the level that it ends."""
+    if is_total:
+        subject = text.lower().removeprefix("total ")
+        for position in range(len(levels) - 1, -1, -1):
+            level = levels[position]
+            if not level.row.values and level.text.lower() == subject:
+                del levels[position + 1 :]
+                return position
+    while levels and not _is_under(row, levels[-1], is_total):
+        levels.pop()
+    return len(levels) - 1 if is_total and levels else None
+
+
+def _is_under(row: Row, level: _Level, is_total: bool) -> bool:
+    order = _compare(row, level.row)
+    if level.row.values:
+        return order > 0 and not is_total
+    if order > 0 or not level.has_children:
+        return True
+    if order < 0:
+        return False
+    if row.values:
+        return is_total or not level.has_deeper_children
+    return level.row.bold and not row.bold and not level.has_deeper_children
