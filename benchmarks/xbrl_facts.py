@@ -51,16 +51,16 @@ class Verdict(NamedTuple):
 def read_facts(html: str) -> list[Fact]:
     """In the order of the document."""
     tree = LexborHTMLParser(_EMPTY_TAG.sub(r"<\1\2></\1>", _number_tags(html)))
-    periods = {context.id: _period(context) for context in tree.tags("xbrli:context")}
+    periods = {context.id: _period(context) for context in tree.css(r"xbrli\:context")}
     units = {
         unit.id
-        for unit in tree.tags("xbrli:unit")
+        for unit in tree.css(r"xbrli\:unit")
         if _UNIT.search(unit.css_first("xbrli\\:measure").text(strip=True))
     }
     facts = []
     tables: dict[int, int] = {}
     cells_seen = set()
-    for tag in tree.tags("ix:nonfraction"):
+    for tag in tree.css(r"ix\:nonfraction"):
         attributes, printed = tag.attributes, tag.text(strip=True)
         cell = _ancestor(tag, "td", "th")
         if cell is None or attributes["unitref"] not in units or not _NUMBER.fullmatch(printed):
