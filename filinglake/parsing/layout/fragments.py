@@ -16,7 +16,9 @@ _NUMBER = (
     r"\s?%?\s?\)?\s?(?:%|x|bps|pts?)?"
 )
 _LONGEST_FIGURE = 36
-_FIGURE = re.compile(rf"{_NUMBER}{_MARKS}|[Nn]/?[AaMm]|[Nn]\.[AaMm]\.|\*{{1,3}}")
+_FIGURE = re.compile(
+    rf"{_NUMBER}{_MARKS}|(?:[Nn]/[AaMm]|N[AM]|nm|[Nn]\.[AaMm]\.){_MARKS}|\*{{1,3}}"
+)
 FIGURE_ENDINGS = frozenset("0123456789)%$€£¥—–-")
 """The last characters of a run that may hold several cells a single space apart."""
 

@@ -20,6 +20,8 @@ _UNFINISHED = re.compile(
     r"(?:[,&/-]|\b(?:and|or|of|for|to|from|in|on|at|by|with|the|before|per|under|net of))$"
 )
 
+_PADDED_SIGN = re.compile(r"(?<=[$€£¥(]) +| +(?=[%)])")
+
 Row = dict[int, list[Fragment]]
 """The lines of each cell, by column."""
 
@@ -143,7 +145,9 @@ def _as_cells(row: Row, columns: Columns) -> list[GridCell]:
         span, indent = 1, 0.0
         if not column:
             indent = round(first.left - columns.all[0].left)
-        elif not first.figure:
+        elif first.figure:
+            text = _PADDED_SIGN.sub("", text) if " " in text else text
+        else:
             following = order[position + 1] if position + 1 < len(order) else len(columns.all)
             span = max(min(columns.covered(first)[1] + 1, following) - column, 1)
         cells.append(GridCell(text, column, span, 1, first.bold, indent, None, bounds(fragments)))

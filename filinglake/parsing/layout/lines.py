@@ -1,6 +1,7 @@
 """Fragments gathered into lines, with signs, bullets and footnote marks put where they belong."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
@@ -68,7 +69,7 @@ def group_by_baseline(fragments: list[Fragment]) -> list[list[Fragment]]:
 def assemble_lines(fragments: list[Fragment]) -> list[Line]:
     """The lines of one column of a page. The fragments are merged in place."""
     lines = []
-    for group in group_by_baseline(fragments):
+    for group in _lower_marks(group_by_baseline(fragments)):
         first = group[0]
         if len(group) == 1:
             first.figure = len(first.text) < 20 and is_figure(first.text)
@@ -98,6 +99,27 @@ def as_footnote_mark(superscript: str) -> str | None:
     return "".join(f"({mark.strip()})" for mark in superscript.split(","))
 
 
+def _lower_marks(groups: list[list[Fragment]]) -> Iterator[list[Fragment]]:
+    """Footnote marks in cells of their own can stand so high that they make a line."""
+    for group, below in pairwise(groups):
+        first, under = group[0], below[-1]
+        if (
+            len(first.text) < 10
+            and under.baseline - first.baseline < 0.9 * under.size
+            and all(_is_mark(fragment, under) for fragment in group)
+        ):
+            below[:] = sorted(below + group, key=_by_left)
+        else:
+            yield group
+    yield from groups[-1:]
+
+
+def _is_mark(fragment: Fragment, beside: Fragment) -> bool:
+    if fragment.size < SUPERSCRIPT_SIZE * beside.size:
+        return _SMALL_MARK.fullmatch(fragment.text) is not None
+    return fragment.text[0] == "(" and _FOOTNOTE_MARK.fullmatch(fragment.text) is not None
+
+
 def _join_signs(group: list[Fragment]) -> list[Fragment]:
     cell = group[0]
     cell.figure = is_figure(cell.text)
@@ -109,16 +131,14 @@ def _join_signs(group: list[Fragment]) -> list[Fragment]:
         if figure and (cell.text in CURRENCIES or cell.text == "("):
             cell.absorb(fragment, "")
             cell.figure = True
-        elif gap > MARK_REACH and not (text[0] == ")" and cell.figure):
+        elif gap > MARK_REACH and not (cell.figure and text in _CLOSERS and text != "x"):
             cells.append(cell := fragment)
         elif gap < -WORD_GAP and cell.text.endswith(text):
             continue  # Printed twice, for a shadow or a bold look.
         elif text in _CLOSERS and cell.figure:
             cell.absorb(fragment, "" if text[0] in ")%x" else " ")
-        elif fragment.size < SUPERSCRIPT_SIZE * cell.size and (mark := as_footnote_mark(text)):
-            cell.text += " " + mark
-        elif text[0] == "(" and _FOOTNOTE_MARK.fullmatch(text):
-            cell.text += " " + text
+        elif _is_mark(fragment, cell):
+            cell.text += f" {as_footnote_mark(text)}"
         elif text in CURRENCIES or gap > WORD_GAP or (figure and cell.figure and gap > TOUCHING):
             cells.append(cell := fragment)
         else:

@@ -4,7 +4,7 @@ from filinglake.parsing.blocks import Block
 from filinglake.parsing.layout.fragments import Fragment
 from filinglake.parsing.layout.grids import read_grid
 from filinglake.parsing.layout.lines import assemble_lines
-from filinglake.parsing.layout.paragraphs import read_paragraphs
+from filinglake.parsing.layout.paragraphs import prose_margin, read_paragraphs
 from filinglake.parsing.layout.regions import split_regions
 from filinglake.parsing.layout.table_extent import find_tables
 
@@ -16,10 +16,11 @@ def read_blocks(fragments: list[Fragment]) -> list[Block]:
         lines = assemble_lines(region)
         left = min(line.fragments[0].left for line in lines)
         right = max(line.fragments[-1].right for line in lines)
+        margin = prose_margin(lines) or right
         position = 0
         for start, end in find_tables(lines, left, right):
-            blocks += read_paragraphs(lines[position:start], right)
+            blocks += read_paragraphs(lines[position:start], margin)
             blocks.append(read_grid(lines[start:end]))
             position = end
-        blocks += read_paragraphs(lines[position:], right)
+        blocks += read_paragraphs(lines[position:], margin)
     return blocks

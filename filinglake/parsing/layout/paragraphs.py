@@ -1,6 +1,7 @@
 """Lines of prose joined into paragraphs and headings."""
 
 import re
+from itertools import pairwise
 
 from filinglake.parsing.blocks import TextBlock
 from filinglake.parsing.layout.fragments import Fragment, bounds
@@ -16,6 +17,8 @@ RAGGED_EDGE = 2.5
 FIRST_LINE_INDENT = 0.9
 APART = 4.0
 """Fragments of a line this far apart are separate blocks, as in a running header."""
+WRAPPED_CHARACTERS = 50
+"""Shorter lines that wrap are row labels."""
 
 _SENTENCE_ENDS = frozenset('.:!?”"')
 _SOFT_HYPHEN = "\xad"
@@ -27,6 +30,17 @@ _WORD_ENDING = re.compile(
     r"|ous|[st]?ives?|tures?|[ct]ial|ated|ary|i?ble|ness|ized|i?cal|(?:pa)?n(?:y|ies)|tory"
 )
 _CONTEXT_LINES = 150
+
+
+def prose_margin(lines: list[Line]) -> float | None:
+    """Where lines wrap, if any do. Tables and running headers may reach further."""
+    firsts = [line.fragments[0] for line in lines]
+    wrapped = [
+        before.right
+        for before, after in pairwise(firsts)
+        if len(before.text) > WRAPPED_CHARACTERS and after.text[0].islower()
+    ]
+    return max(wrapped) if len(wrapped) > 1 else None
 
 
 def read_paragraphs(lines: list[Line], margin: float) -> list[TextBlock]:
@@ -112,7 +126,8 @@ def _continues(paragraph: list[Fragment], after: Fragment, margin: float) -> boo
         return False
     if before.bold != after.bold and (ended or after.bold):
         return False
-    if word_would_fit(before, after, margin - RAGGED_EDGE * size):
+    slack = RAGGED_EDGE * size if before.bold == after.bold else 0
+    if word_would_fit(before, after, margin - slack):
         return False
     if mark := LIST_MARK.match(after.text):
         return not ended and before.text[-1] != ";" and mark[0][-1] in ".)"
