@@ -49,7 +49,7 @@ find_java() {
   local jdk
   for jdk in "${JAVA_HOME:-}" /usr/lib/jvm/*; do
     if grep -qsE '^JAVA_VERSION="2[1-5]' "$jdk/release" &&
-      "${unprivileged[@]}" test -x "$jdk/bin/java"; then
+      "${unprivileged[@]}" test -x "$jdk/bin/javac"; then
       echo "$jdk"
       return
     fi
@@ -128,6 +128,12 @@ make_strict() {
 xpack.security.http.ssl: {enabled: true, key: tls.key, certificate: tls.crt}
 thread_pool.write: {size: 1, queue_size: 2}
 YAML
+  local plugin=$1/plugins/security-analysis
+  "$ES_JAVA_HOME/bin/javac" -proc:none -cp "$1/lib/*" -d "$run/classes" "$checkout/infra/SecurityAnalysis.java"
+  mkdir -p "$plugin"
+  "$ES_JAVA_HOME/bin/jar" --create --file "$plugin/plugin.jar" -C "$run/classes" .
+  printf '%s\n' name=security-analysis description=test version=1 classname=SecurityAnalysis \
+    java.version=21 "elasticsearch.version=$ELASTICSEARCH_VERSION" >"$plugin/plugin-descriptor.properties"
 }
 
 start_s3() {
