@@ -1,10 +1,8 @@
 """The files that make up a model, in a folder or on the hub."""
 
 import hashlib
-from collections.abc import Collection
-from contextlib import suppress
 from fnmatch import fnmatchcase
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from filinglake.errors import FilinglakeError, UsageError
 
@@ -42,23 +40,18 @@ def local_folder(model: str) -> Path | None:
     return None
 
 
-def _model_files(names: Collection[str]) -> list[str]:
-    paths = [PurePosixPath(name) for name in names]
+def _files_in(folder: Path) -> list[str]:
+    paths = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
     with_safetensors = {path.parent for path in paths if path.suffix == ".safetensors"}
 
-    def is_needed(path: PurePosixPath) -> bool:
+    def is_needed(path: Path) -> bool:
         if any(fnmatchcase(part, other) for part in path.parts for other in _OTHER_FOLDERS):
             return False
         if fnmatchcase(path.name, _OLDER_WEIGHTS):
             return path.parent not in with_safetensors
         return any(fnmatchcase(path.name, pattern) for pattern in _MODEL_FILES)
 
-    return sorted(str(path) for path in paths if is_needed(path))
-
-
-def _files_in(folder: Path) -> list[str]:
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return _model_files([path.relative_to(folder).as_posix() for path in files])
+    return sorted(path.as_posix() for path in paths if is_needed(path))
 
 
 def folder_stamp(folder: Path) -> list[tuple[str, int, int, int]]:
@@ -80,23 +73,27 @@ def fetch_model(model: str, revision: str | None) -> tuple[Path, str | None]:
     if folder := local_folder(model):
         return folder, None
 
-    from huggingface_hub import HfApi, snapshot_download, try_to_load_from_cache
+    from huggingface_hub import snapshot_download
+
+    def download(*extra: str) -> Path:
+        # The hub's patterns match whole paths, and its `*` crosses folders.
+        wanted = [*_MODEL_FILES, *(f"*/{name}" for name in (*_MODEL_FILES, _OLDER_WEIGHTS)), *extra]
+        unwanted = [f"{other}/*" for other in _OTHER_FOLDERS]
+        return Path(
+            snapshot_download(
+                model, revision=revision, allow_patterns=wanted, ignore_patterns=unwanted
+            )
+        )
 
     try:
-        listing = HfApi().model_info(model, revision=revision)
-        names = _model_files([file.rfilename for file in listing.siblings or []])
-        # A branch is asked for by its name, so that the hub's cache can resolve it offline.
-        folder = Path(snapshot_download(model, revision=revision, allow_patterns=names))
+        folder = download()
+        if not any(folder.glob("*.safetensors")):
+            folder = download(_OLDER_WEIGHTS)
     except Exception as error:  # The client raises its own, its HTTP library's and the system's.
-        cached = None
-        with suppress(ValueError):  # Not a name that the hub could hold.
-            cached = try_to_load_from_cache(model, "config.json", revision=revision)
-        if not isinstance(cached, str):
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
-            raise FilinglakeError(
-                f"Could not download the model {model} ({cause}). Check the name and the "
-                "connection, set encoder.model to a folder that holds the model, or build "
-                "without one: --profile lexical."
-            ) from error
-        folder = Path(cached).parent
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise FilinglakeError(
+            f"Could not download the model {model} ({cause}). Check the name and the "
+            "connection, set encoder.model to a folder that holds the model, or build "
+            "without one: --profile lexical."
+        ) from error
     return folder, folder.name

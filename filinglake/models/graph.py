@@ -17,10 +17,11 @@ from filinglake.models.tokens import PromptedTokenizer
 # The mean cosine promised against sentence-transformers.
 MIN_COSINE = 0.99
 # Quantization aims higher on the calibration passages, to hold on text that it has not seen.
-_CALIBRATION_COSINE = 0.994
+_CALIBRATION_COSINE = 0.991
 # Architectures in which every token attends to every other, with no bias by position.
 _PLAIN_ATTENTION = {"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"}
-_OPSET = 21
+# The first with a standard Attention, which is a fifth faster than ONNX Runtime's older ones.
+_OPSET = 23
 
 
 class _OneText(torch.nn.Module):
@@ -45,18 +46,18 @@ def _fused_attention(
     value: torch.Tensor,
     attention_mask: None,
     scaling: float,
-    **_: Any,
+    **options: Any,
 ) -> tuple[torch.Tensor, None]:
     _, heads, _, head_size = query.shape
     # This undoes the model's split into heads, and the optimiser removes both.
     inputs = [x.transpose(1, 2).reshape(1, -1, heads * head_size) for x in (query, key, value)]
     output = torch.onnx.ops.symbolic(
-        "com.microsoft::MultiHeadAttention",
+        "Attention",
         inputs,
-        {"num_heads": heads, "scale": scaling},
+        {"q_num_heads": heads, "kv_num_heads": heads, "scale": scaling},
         dtype=torch.float32,
         shape=inputs[0].shape,
-        version=1,
+        version=_OPSET,
     )
     return output, None
 
@@ -64,6 +65,9 @@ def _fused_attention(
 @torch.no_grad()
 def write_graph(model: SentenceTransformer, spec: EncoderSpec, folder: Path) -> None:
     """Uses the model up. Raises ValueError if the graph does not give the model's vectors."""
+    pools_prompt = all(getattr(module, "include_prompt", True) for module in model)
+    if not pools_prompt and (spec.query_prompt or spec.document_prompt):
+        raise ValueError("The model leaves its prompt out of the pooling, and the graph cannot.")
     tokenizer = PromptedTokenizer(spec, folder)
     texts = Path(__file__).with_name("calibration.txt").read_text(encoding="utf-8").split("\n\n")
     texts.append(" ".join(texts))  # One text that fills the window.

@@ -61,7 +61,7 @@ def describe(
     window = model.max_seq_length if isinstance(model.max_seq_length, int) else _DEFAULT_WINDOW
     room = window - tokenizer.num_special_tokens_to_add(False)
     if max(prompt_length(tokenizer, prompt) for prompt in (query, document)) >= room:
-        raise UsageError(f"A prompt fills the {window} tokens that {name} reads. Shorten it.")
+        raise FilinglakeError(f"A prompt fills the {window} tokens that {name} reads. Shorten it.")
     max_tokens = room - prompt_length(tokenizer, document)
     return EncoderSpec(
         model=name,
