@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from filinglake.parsing.blocks import Block, BlockDocument, Grid, GridCell, TextBlock
 from filinglake.parsing.html.reader import read_html
@@ -150,7 +151,7 @@ def _table(lines: list[str]) -> Iterator[Grid]:
 
 def _span_headings(rows: list[list[GridCell]]) -> None:
     """Markdown has no spans: a converter leaves a heading in one of its columns."""
-    for row, below in zip(rows, rows[1:], strict=False):
+    for row, below in pairwise(rows):
         headings = [cell for cell in row if cell.column]
         under = [cell for cell in below if cell.column]
         if not headings or any(map(_is_amount, headings + under)):

@@ -1,4 +1,4 @@
-"""Walks the element tree in reading order, without recursion but for tables."""
+"""Walks the element tree in reading order, with recursion only for tables and placed boxes."""
 
 import re
 
@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborNode
 from filinglake.parsing.html.grids import GridBuilder
 from filinglake.parsing.html.items import Content, Item, Mark
 from filinglake.parsing.html.paragraph import Font, Paragraph, leading_space, without_zero_width
+from filinglake.parsing.html.placed import place
 from filinglake.parsing.html.preformatted import read_preformatted
 from filinglake.parsing.html.styles import Style, parse_style
 
@@ -32,8 +33,9 @@ _TAG_MARKS = {"hr": Mark.RULE, "img": Mark.PICTURE, "page": Mark.PAGE_COMMENT}
 _SPECIAL_TAGS = {"br", "table", "pre", "ix:nonfraction", *_TAG_MARKS, *_HEADING_LEVELS}
 _PAGE_COMMENT = re.compile(r"\s*(?:page ?break|field: page;)", re.IGNORECASE)
 
-# Filings nest tables a few deep. Deeper ones are read as plain containers, which bounds recursion.
-_MAX_TABLE_DEPTH = 30
+# Filings nest tables and placed boxes a few deep. Deeper ones are read as plain containers, which
+# bounds the recursion.
+_MAX_DEPTH = 30
 
 
 class FlowReader:
@@ -43,7 +45,7 @@ class FlowReader:
         self._fonts: dict[tuple[Font, Style], Font] = {}
 
     def read(
-        self, root: LexborNode, font: Font, indent: float = 0.0, table_depth: int = 0
+        self, root: LexborNode, font: Font, indent: float = 0.0, depth: int = 0
     ) -> Content:
         """The content of an element whose own style is already in `font` and `indent`."""
         content = Content([])
@@ -116,15 +118,20 @@ class FlowReader:
             indent += style.indent
             side_by_side = style.side_by_side or (side_by_side and style.block is None)
 
-            if tag not in _SPECIAL_TAGS:
-                node = node.first_child
-            elif tag == "table" and table_depth < _MAX_TABLE_DEPTH:
+            if style.position and depth < _MAX_DEPTH and tag not in _SPECIAL_TAGS:
                 self._end_paragraph(items)
-                items += self._table(node, font, table_depth + 1)
+                inside = self.read(node, font, 0, depth + 1).items
+                items += place(inside, *style.position, (node.parent or root).mem_id)
+                node = None
+            elif tag not in _SPECIAL_TAGS:
+                node = node.first_child
+            elif tag == "table" and depth < _MAX_DEPTH:
+                self._end_paragraph(items)
+                items += self._table(node, font, depth + 1)
                 node = None
             elif tag == "pre":
                 self._end_paragraph(items)
-                items += read_preformatted(node)
+                items += read_preformatted(node.text())
                 node = None
             else:
                 if tag == "ix:nonfraction":

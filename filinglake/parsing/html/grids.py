@@ -1,8 +1,9 @@
 """A `<table>` as grids, and as plain flow where its cells wrap whole stretches of the document."""
 
 from filinglake.errors import UnreadableInputError
-from filinglake.parsing.blocks import Grid, GridCell, TextBlock
-from filinglake.parsing.html.items import Content, Item, Mark
+from filinglake.parsing.blocks import Block, Grid, GridCell, TextBlock
+from filinglake.parsing.html.items import Content, Item, Mark, Placed
+from filinglake.parsing.html.placed import lay_out_placed
 from filinglake.parsing.pagination import block_size
 
 # Browsers cut spans to these. A span is only ever a number here, never a run of copies.
@@ -35,6 +36,8 @@ class GridBuilder:
         if height > 1:
             self._from_above[column] = (column + width, self._row + height)
         if content and content.items:
+            if len(content.items) > 1 or type(content.items[0]) is Placed:
+                content.items = lay_out_placed(content.items)
             self._cells.append((content, column, width, height))
 
     def end_row(self) -> None:
@@ -95,7 +98,7 @@ def _is_wrapper(content: Content) -> bool:
     for item in items:
         if item is Mark.PAGE_BREAK or (isinstance(item, Grid) and len(item.rows) > 1):
             return True
-        if not isinstance(item, Mark):
+        if isinstance(item, Block):
             size += block_size(item)
     return size > _WRAPPER_CHARACTERS
 

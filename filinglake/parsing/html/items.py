@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from filinglake.parsing.blocks import Block
+from filinglake.parsing.blocks import Block, TextBlock
 
 
 class Mark(Enum):
@@ -15,7 +15,17 @@ class Mark(Enum):
     PICTURE = auto()
 
 
-Item = Block | Mark
+@dataclass(slots=True)
+class Placed:
+    """A line at coordinates, in points, within the element that `container` identifies."""
+
+    line: TextBlock
+    left: float
+    top: float
+    container: int
+
+
+Item = Block | Mark | Placed
 
 
 @dataclass(slots=True)

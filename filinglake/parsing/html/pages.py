@@ -23,7 +23,7 @@ def cut_pages(items: list[Item]) -> list[BlockPage]:
     pages: list[BlockPage] = []
     for start, end in zip([0, *breaks], [*breaks, len(items)], strict=True):
         stretch = items[start:end]
-        blocks: list[Block] = [item for item in stretch if not isinstance(item, Mark)]
+        blocks: list[Block] = [item for item in stretch if isinstance(item, Block)]
         if not blocks:
             if _positions(stretch, Mark.PICTURE):
                 pages.append(BlockPage([], scanned=True))

@@ -10,6 +10,8 @@ from filinglake.parsing.blocks import BlockDocument
 from filinglake.parsing.html.flow import FlowReader
 from filinglake.parsing.html.pages import cut_pages
 from filinglake.parsing.html.paragraph import Font
+from filinglake.parsing.html.placed import lay_out_placed
+from filinglake.parsing.html.preformatted import protect_typewritten
 from filinglake.parsing.html.styles import class_declarations
 
 # The HTML parsing algorithm takes time quadratic in the depth. Filings reach a few hundred.
@@ -22,13 +24,13 @@ _SELF_CLOSED = re.compile(r"<(?!td|br|hr|img|col)([a-zA-Z][\w:-]*+)[^<>]*+(?<=/)
 def read_html(text: str) -> BlockDocument:
     """The text that a browser would show, and the cover facts that inline XBRL tags."""
     _check_nesting(text)
-    text = _SELF_CLOSED.sub(lambda tag: f"{tag[0]}</{tag[1]}>", text)
+    text = _SELF_CLOSED.sub(lambda tag: f"{tag[0]}</{tag[1]}>", protect_typewritten(text))
     tree = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
     if tree.body is None:
         return BlockDocument([])
     classes = class_declarations("".join(sheet.text() for sheet in tree.tags("style")))
     content = FlowReader(classes).read(tree.body, Font())
-    return BlockDocument(cut_pages(content.items), _cover_facts(tree) if "dei:" in text else {})
+    return BlockDocument(cut_pages(lay_out_placed(content.items)), _cover_facts(tree) if "dei:" in text else {})
 
 
 def _check_nesting(text: str) -> None:

@@ -95,7 +95,7 @@ def _join_rows(body: list[Line], columns: Columns) -> list[Row]:
         if (
             rows
             and not (figures and has_figures)
-            and pitch < WRAP_PITCH * line.size
+            and (pitch < WRAP_PITCH * line.size or _finishes_label(rows[-1], placed))
             and _continues(rows[-1], placed, pitch, row_pitch, columns)
         ):
             for column, fragments in placed.items():
@@ -105,6 +105,12 @@ def _join_rows(body: list[Line], columns: Columns) -> list[Row]:
             rows.append(placed)
             has_figures = figures
     return rows
+
+
+def _finishes_label(row: Row, placed: Row) -> bool:
+    if len(row) > 1 or 0 not in row or 0 not in placed:
+        return False
+    return placed[0][0].text[0].islower() and row[0][-1].text[-1] not in ":."
 
 
 def _continues(row: Row, placed: Row, pitch: float, row_pitch: float, columns: Columns) -> bool:

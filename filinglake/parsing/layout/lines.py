@@ -13,8 +13,10 @@ SAME_LINE = 0.42
 """Baselines this close are one line. Superscripts rise less; half-line offsets are more."""
 TOUCHING = 0.12
 """A gap too small to be a space."""
-WORD_GAP = 0.62
-"""The widest gap that is surely a space, that of a typewriter font."""
+WORD_GAP = 0.45
+"""The widest gap that is surely a space."""
+INK_GAP = 0.8
+"""The same between the ink of two words, in any font."""
 MARK_REACH = 2.0
 """How far from its figure a closing sign or a footnote mark may stand."""
 SUPERSCRIPT_SIZE = 0.85
@@ -87,7 +89,7 @@ def assemble_lines(fragments: list[Fragment]) -> list[Line]:
 
 def join_phrases(words: list[Fragment]) -> list[Fragment]:
     """For text that comes word by word, as from OCR."""
-    return [phrase for group in group_by_baseline(words) for phrase in _join_signs(group)]
+    return [phrase for group in group_by_baseline(words) for phrase in _join_signs(group, INK_GAP)]
 
 
 def as_footnote_mark(superscript: str) -> str | None:
@@ -120,7 +122,7 @@ def _is_mark(fragment: Fragment, beside: Fragment) -> bool:
     return fragment.text[0] == "(" and _FOOTNOTE_MARK.fullmatch(fragment.text) is not None
 
 
-def _join_signs(group: list[Fragment]) -> list[Fragment]:
+def _join_signs(group: list[Fragment], word_gap: float = WORD_GAP) -> list[Fragment]:
     cell = group[0]
     cell.figure = is_figure(cell.text)
     cells = [cell]
@@ -139,7 +141,7 @@ def _join_signs(group: list[Fragment]) -> list[Fragment]:
             cell.absorb(fragment, "" if text[0] in ")%x" else " ")
         elif _is_mark(fragment, cell):
             cell.text += f" {as_footnote_mark(text)}"
-        elif text in CURRENCIES or gap > WORD_GAP or (figure and cell.figure and gap > TOUCHING):
+        elif text in CURRENCIES or gap > word_gap or (figure and cell.figure and gap > TOUCHING):
             cells.append(cell := fragment)
         else:
             cell.absorb(fragment, " " if gap > TOUCHING else "")

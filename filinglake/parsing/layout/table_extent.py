@@ -147,6 +147,16 @@ def _heads_new_table(line: Line, gap: float, figures: Line, stub_limit: float) -
     return not labelled or gap > BLANK_LINE or cells[0].text[0] == "("
 
 
+def _tops_heading(only: Fragment, below: Line) -> bool:
+    """Whether a line is the first of one column's heading."""
+    under = [cell for cell in below.fragments if _overlap(cell, only)]
+    return (
+        len(under) == 1 < len(below.fragments)
+        and abs(under[0].middle - only.middle) < only.size / 2
+        and below.baseline - only.baseline < 1.5 * only.size
+    )
+
+
 def _find_start(lines: list[Line], first: int, end: int, floor: int, stub_limit: float) -> int:
     """Take in the headings above the first row that stand alone on their lines."""
     rows = [line for line in lines[first:end] if len(line.fragments) > 1]
@@ -167,7 +177,9 @@ def _find_start(lines: list[Line], first: int, end: int, floor: int, stub_limit:
             continue
         off_values = abs(only.middle - (values_start + right) / 2)
         off_table = abs(only.middle - (left + right) / 2)
-        centred_title = off_table < 2 * line.size and off_table < off_values
+        centred_title = off_table < min(2 * line.size, off_values) and not _tops_heading(
+            only, lines[position + 1]
+        )
         if centred_title or only.left <= stub_limit or only.middle < values_start - 3 * line.size:
             break
         if position == 0 and gap > BLANK_LINE * line.size and not PERIOD.search(only.text):

@@ -1,6 +1,8 @@
 """An open PDF. This is the only module that imports PyMuPDF, which is licensed under the AGPL."""
 
 import re
+from bisect import bisect_left, bisect_right
+from operator import itemgetter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -26,6 +28,7 @@ PAGES_PER_CACHE = 200
 # Ligatures are expanded and odd spaces become plain ones, unless a flag preserves them.
 _TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP
 _PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
+_PLACE = itemgetter(5, 6)
 _FAILURES = (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase)
 # MuPDF reports these and carries on with whatever came before the damage.
 _LOST_CONTENT = re.compile(
@@ -48,23 +51,32 @@ class PdfPage:
         self._page = page
         self._grey: pymupdf.Pixmap | None = None
         self.rotation: int = page.rotation
-        content = page.get_textpage(flags=_TEXT_FLAGS).extractDICT()
+        self._text = page.get_textpage(flags=_TEXT_FLAGS)
+        content = self._text.extractDICT()
         self.width: float = content["width"]
         self.height: float = content["height"]
-        self.lines: list[TextLine] = [
-            line for block in content["blocks"] for line in block.get("lines", ())
-        ]
+        self.blocks: list[list[TextLine]] = [block["lines"] for block in content["blocks"]]
+
+    @cached_property
+    def _words(self) -> list[tuple[Any, ...]]:
+        return self._text.extractWORDS()
+
+    def words_of(self, block: int, line: int) -> list[tuple[Any, ...]]:
+        """The box and text of each word of a line. The first call on a page costs a third more."""
+        start = bisect_left(self._words, (block, line), key=_PLACE)
+        return self._words[start : bisect_right(self._words, (block, line), start, key=_PLACE)]
+
+    def _spans(self) -> Iterator[Span]:
+        return (span for lines in self.blocks for line in lines for span in line["spans"])
 
     @cached_property
     def painted(self) -> list[Span]:
         """The spans that put ink on the page, unlike the text that a scanner lays over it."""
-        spans = (span for line in self.lines for span in line["spans"])
-        return [span for span in spans if not is_unpainted(span) and not span["text"].isspace()]
+        return [span for span in self._spans() if not is_unpainted(span) and not span["text"].isspace()]
 
     def paints_more_than(self, characters: int) -> bool:
-        for line in self.lines:
-            for span in line["spans"]:
-                characters -= 0 if is_unpainted(span) else len(span["text"])
+        for span in self._spans():
+            characters -= 0 if is_unpainted(span) else len(span["text"])
             if characters < 0:
                 return True
         return False

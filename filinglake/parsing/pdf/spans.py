@@ -1,55 +1,98 @@
-"""MuPDF's lines of styled spans as fragments."""
+"""MuPDF's lines of styled spans as fragments of visible text."""
 
 import re
 from collections import defaultdict
-from itertools import accumulate
 
-from filinglake.parsing.layout.fragments import FIGURE_ENDINGS, Fragment, cell_ranges
+from filinglake.parsing.layout.fragments import FIGURE_ENDINGS, Fragment
 from filinglake.parsing.layout.lines import SUPERSCRIPT_SIZE, as_footnote_mark
+from filinglake.parsing.pdf.cells import SPACE_WIDTH, Word, split_by_estimate, split_by_words
 from filinglake.parsing.pdf.document import PdfPage, Span, is_unpainted
 from filinglake.parsing.pdf.turns import turn_to_upright, turned
 
 SMALLEST_SIZE = 1.5
 """In points. Smaller text is a spacer, or is there for search engines only."""
-_NEAR_WHITE = 0xF0F0F0
-_UNPRINTED = re.compile(r"[\x00-\x1f\u200b-\u200f\u202a-\u202e\u2060\ufeff]|\xad(?!\s*$)")
-_PLAIN_HYPHENS = str.maketrans("\u2010\u2011", "--")
+TABLE_FIGURES = 3
+"""A page with this many lone figures has a table, and is worth asking for its word boxes."""
+LABEL_SHARE = 0.25
+"""Column headings start further across the page than this."""
 
-_ITALIC, _MONOSPACED, _BOLD = 2, 8, 16
-_NARROW = dict.fromkeys(" .,:;'iljtfI", 0.26) | dict.fromkeys("()-r", 0.33)
-_WIDTHS = _NARROW | dict.fromkeys("%—…MWm", 0.9)
-"""In ems, near enough in every proportional font. Other characters are half an em wide."""
+_ITALIC, _BOLD = 2, 16
+_NEAR_WHITE = 0xF0F0F0
+_UNPRINTED = re.compile(r"[\u200b-\u200f\u202a-\u202e\u2060\ufeff]|\xad(?!\s*$)")
+_PLAIN = str.maketrans(dict.fromkeys("\u2010\u2011", "-") | dict.fromkeys(map(chr, range(32)), " "))
 
 
 def read_fragments(page: PdfPage) -> dict[int, list[Fragment]]:
     """The visible text, by the clockwise turn of the page that sets it upright."""
     by_turn: dict[int, list[Fragment]] = defaultdict(list)
     upright = by_turn[0]
-    for line in page.lines:
-        spans = line["spans"]
-        if len(spans) == 1 and spans[0]["text"].isspace():
-            continue
-        for span in spans:
-            if span["color"] >= _NEAR_WHITE or span["size"] < SMALLEST_SIZE or is_unpainted(span):
-                spans = [span for span in spans if _is_visible(span, page)]
-                break
-        if not spans:
-            continue
-        if line["dir"][0] > 0.99:
-            _add_line(spans, upright)
-        else:
-            turn = turn_to_upright(line["dir"])
-            _add_line([_turned_span(span, turn, page) for span in spans], by_turn[turn])
+    # MuPDF runs cells together when they are less than a character apart.
+    doubtful: list[tuple[Fragment, int, int, int]] = []
+    maybe_headings: list[tuple[Fragment, int, int, int]] = []
+    figures = 0
+    labels_end = LABEL_SHARE * page.width
+    for block_number, lines in enumerate(page.blocks):
+        for line_number, line in enumerate(lines):
+            spans = line["spans"]
+            if len(spans) == 1 and spans[0]["text"].isspace():
+                continue
+            for span in spans:
+                if span["color"] >= _NEAR_WHITE or span["size"] < SMALLEST_SIZE or is_unpainted(span):
+                    spans = [span for span in spans if _is_visible(span, page)]
+                    break
+            turn = 0
+            if line["dir"][0] < 0.99:
+                turn = turn_to_upright(line["dir"])
+                spans = [_turned_span(span, turn, page) for span in spans]
+            fragment = _whole_line(spans) if spans else None
+            if fragment is None:
+                continue
+            text = fragment.text
+            run = text.strip()
+            numeric = run[-1] in FIGURE_ENDINGS
+            figures += numeric and len(run) < 24
+            if (
+                "  " in text
+                or ".." in run
+                or ". . " in run
+                or (numeric and " " in run)
+                or (text[0] == " " and len(run) < 24)
+            ):
+                doubtful.append((fragment, turn, block_number, line_number))
+                continue
+            if text[-1] == " ":
+                fragment.right -= SPACE_WIDTH * fragment.size
+            if text[0] == " ":
+                fragment.left += SPACE_WIDTH * fragment.size
+            fragment.text = run
+            if fragment.left > labels_end and " " in run and not run[0].islower():
+                maybe_headings.append((fragment, turn, block_number, line_number))
+            else:
+                (by_turn[turn] if turn else upright).append(fragment)
+    measure = figures >= TABLE_FIGURES
+    for fragment, turn, *place in doubtful:
+        pieces = measure and split_by_words(fragment, _words(page, turn, *place))
+        by_turn[turn] += pieces or split_by_estimate(fragment)
+    for fragment, turn, *place in maybe_headings:
+        pieces = measure and split_by_words(fragment, _words(page, turn, *place))
+        by_turn[turn] += pieces or (fragment,)
     return {turn: fragments for turn, fragments in by_turn.items() if fragments}
+
+
+def _words(page: PdfPage, turn: int, block: int, line: int) -> list[Word]:
+    words = page.words_of(block, line)
+    if turn:
+        return [(*turned(word[:4], turn, page.width, page.height), word[4]) for word in words]
+    return words
 
 
 def _is_visible(span: Span, page: PdfPage) -> bool:
     """White text shows on a dark ground. Unpainted text stands for a picture of itself, if any."""
     text = span["text"].strip()
-    if not text:
-        return True
     if span["size"] < SMALLEST_SIZE:
         return False
+    if not text:
+        return True
     if is_unpainted(span):
         # Chromium draws a bold tick box as a shape, under an unpainted character.
         is_symbol = len(text) == 1 and not text.isalnum()
@@ -58,72 +101,52 @@ def _is_visible(span: Span, page: PdfPage) -> bool:
 
 
 def _turned_span(span: Span, turn: int, page: PdfPage) -> Span:
-    origin = turned((*span["origin"], *span["origin"]), turn, page.width, page.height)
+    x, y = span["origin"]
+    origin = turned((x, y, x, y), turn, page.width, page.height)
     return span | {"origin": origin, "bbox": turned(span["bbox"], turn, page.width, page.height)}
 
 
-def _add_line(spans: list[Span], fragments: list[Fragment]) -> None:
+def _whole_line(spans: list[Span]) -> Fragment | None:
+    """One fragment, with the spaces around it."""
     main = spans[0]
-    left, _, right, _ = main["bbox"]
     if len(spans) == 1:
         text, flags = main["text"], main["flags"]
+        left, _, right, _ = main["bbox"]
     else:
-        inked = [span for span in spans if not span["text"].isspace()]
+        inked = [number for number, span in enumerate(spans) if not span["text"].isspace()]
         if not inked:
-            return
-        main = max(inked, key=_weight) if len(inked) > 1 else inked[0]
-        flags = main["flags"]
-        for span in inked:
-            if flags & ~span["flags"] & (_BOLD | _ITALIC) and any(map(str.isalpha, span["text"])):
-                flags &= span["flags"] | _MONOSPACED
-        text = _join_spans(spans, main)
-        right = spans[-1]["bbox"][2]
-    if not text.isascii() and (not text.isprintable() or "\u2011" in text or "\u2010" in text):
-        text = _UNPRINTED.sub("", text).translate(_PLAIN_HYPHENS)
-    run = text.strip()
-    if not run:
-        return
-    baseline, size = main["origin"][1], main["size"]
+            return None
+        main = spans[inked[0]]
+        spans = spans[inked[0] : inked[-1] + 1]
+        text, flags = main["text"], main["flags"]
+        left, right = main["bbox"][0], spans[-1]["bbox"][2]
+        if len(spans) > 1:
+            main = max(spans, key=_weight)
+            text, flags = _join_spans(spans, main), main["flags"]
+            for span in spans:
+                if flags & ~span["flags"] & (_BOLD | _ITALIC) and any(map(str.isalpha, span["text"])):
+                    flags &= span["flags"]
+    if not text.isprintable() or "\u2011" in text or "\u2010" in text:
+        text = " ".join(re.split(r"\s", _UNPRINTED.sub("", text).translate(_PLAIN)))
+    if not text or text.isspace():
+        return None
     bold, italic = flags & _BOLD > 0, flags & _ITALIC > 0
-    if "  " in run or ".." in run or ". . " in run or (run[-1] in FIGURE_ENDINGS and " " in run):
-        ranges = list(cell_ranges(run))
-        if ranges != [(0, len(run))]:
-            edges = _character_edges(text, left, right, flags)[text.index(run[0]) :]
-            for start, end in ranges:
-                piece = run[start:end]
-                fragments.append(
-                    Fragment(piece, edges[start], edges[end], baseline, size, bold, italic)
-                )
-            return
-    if padding := len(text) - len(run):
-        space = (right - left) / len(text) if flags & _MONOSPACED else 0.26 * size
-        leading = text.index(run[0])
-        left += leading * space
-        right = max(left, right - (padding - leading) * space)
-    fragments.append(Fragment(run, left, right, baseline, size, bold, italic))
+    return Fragment(text, left, right, main["origin"][1], main["size"], bold, italic)
 
 
 def _weight(span: Span) -> float:
     """A line takes the style of its longest span, unless that is a superscript."""
-    return span["size"] ** 4 * len(span["text"])
+    return span["size"] ** 4 * len(span["text"].strip())
 
 
 def _join_spans(spans: list[Span], main: Span) -> str:
-    text = ""
+    pieces: list[str] = []
     small, raised = SUPERSCRIPT_SIZE * main["size"], main["origin"][1] - 0.1 * main["size"]
     for span in spans:
         piece = span["text"]
         superscript = span["size"] < small and span["origin"][1] < raised
         if superscript and (mark := as_footnote_mark(piece.strip())):
-            lead = " " if text[-1:].strip() else ""
-            piece = lead + mark + (" " if piece[-1] == " " or not text else "")
-        text += piece
-    return text
-
-
-def _character_edges(text: str, left: float, right: float, flags: int) -> list[float]:
-    """Estimated, because asking MuPDF for each character's box triples the time a page takes."""
-    widths = {} if flags & _MONOSPACED else _WIDTHS
-    offsets = [0.0, *accumulate([widths.get(character, 0.5) for character in text])]
-    scale = (right - left) / offsets[-1]
-    return [left + offset * scale for offset in offsets]
+            lead = " " if pieces and not pieces[-1].endswith(" ") else ""
+            piece = lead + mark + (" " if piece[-1] == " " or not pieces else "")
+        pieces.append(piece)
+    return "".join(pieces)

@@ -15,8 +15,10 @@ _INTRODUCES = re.compile(r"\b(?:tables?|follow(?:s|ing)|below)\b|:$", re.IGNOREC
 _FOOTNOTE = re.compile(rf"{MARK}|\(?[a-z\d]\) |\d{{1,2}}\.? ?[A-Z][a-z]|[a-z]\.? [A-Z]")
 _SEPARATOR = re.compile(r"[\W_]+|notes?:?", re.IGNORECASE)
 _STANDING = re.compile(
+    r"^(?!.*(?:following table|table below)\b).*?(?:"
     r"unless otherwise|(?:except|unless) (?:as|where) (?:otherwise )?(?:noted|indicated|stated)"
-    r"|tabular|\btables\b|\ball (?:\w+ ){0,2}(?:amounts|figures|dollars)|throughout",
+    r"|tabular|\btables\b|\ball (?:\w+ ){0,2}(?:amounts|figures|dollars)|throughout"
+    r"|\b(?:amounts|figures) (?:\w+ ){0,4}are (?:\w+ )?in\b)",
     re.IGNORECASE,
 )
 _MAX_TITLE_CHARACTERS = 160
@@ -75,26 +77,20 @@ def is_prose(block: TextBlock) -> bool:
     return text[-1] in ".:" and text.count(" ") > 5 and not is_only_scale_note(text)
 
 
-def standing_note(block: TextBlock, following: TextBlock | None) -> ScaleNote | None:
-    """A note on scale that is for all the tables from here on.
+def standing_note(before: list[TextBlock]) -> ScaleNote | None:
+    """The last note on scale, in the blocks before a table, that is for all the tables to come.
 
-    It says so, or it stands under a section's title with prose after it instead of a table.
+    It says so, or it stands alone under a section's title, with prose before the next table.
     """
-    text = block.text
-    if (
-        "illions" not in text
-        and "housands" not in text
-        and "IONS" not in text
-        and "SANDS" not in text
-    ):
-        return None
-    note = find_scale_note(text)
-    if note is None or note.amounts is None:
-        return None
-    if _STANDING.search(note.text) or (
-        is_only_scale_note(text) and following and is_prose(following)
-    ):
-        return note
+    prose_follows = False
+    for block in reversed(before):
+        text = block.text
+        if "llions" in text or "sands" in text or "LLIONS" in text or "SANDS" in text:
+            note = find_scale_note(text)
+            stands_alone = prose_follows and is_only_scale_note(text)
+            if note and note.amounts and (stands_alone or _STANDING.search(note.text)):
+                return note
+        prose_follows = prose_follows or is_prose(block)
     return None
 
 

@@ -30,6 +30,8 @@ class Draft:
     box: Box | None
     caption: Caption = field(default_factory=Caption)
     note: ScaleNote | None = None
+    has_own_note: bool = False
+    """The note is the table's, not one that stands for a whole section."""
     footnotes: list[str] = field(default_factory=list)
     continues: int | None = None
 
@@ -42,19 +44,18 @@ def draft_tables(pages: list[BlockPage]) -> list[list[TextBlock | Draft]]:
     previous: Draft | None = None
     standing: ScaleNote | None = None
     count = 0
-    for position, block in enumerate(blocks):
+    for block in blocks:
         if isinstance(block, TextBlock):
-            following = blocks[position + 1] if position + 1 < len(blocks) else None
-            text_after = following if isinstance(following, TextBlock) else None
-            standing = standing_note(block, text_after) or standing
             between.append(block)
             continue
+        standing = standing_note(between) or standing
         block.caption = read_caption(between)
         block.note = _combine(_own_note(block), block.caption.note)
         if previous:
             previous.footnotes = read_footnotes(between)
             if _carry_over(previous, block, between) and block.page == previous.page + 1:
                 block.continues = count - 1
+        block.has_own_note = block.note is not None
         block.note = _combine(block.note, standing)
         previous, between, count = block, [], count + 1
     if previous:
@@ -84,7 +85,7 @@ def _draft_page(page: BlockPage, number: int) -> list[TextBlock | Draft]:
 def _own_note(draft: Draft) -> ScaleNote | None:
     """A note inside the table that is for all of it."""
     first = draft.rows[0]
-    texts = [" ".join(first.header.stub)]
+    texts = list(first.header.stub)
     if not first.values and is_only_scale_note(first.label):
         texts.append(first.label)
     for tier in first.header.tiers:
@@ -112,8 +113,11 @@ def _carry_over(previous: Draft, draft: Draft, between: list[TextBlock]) -> bool
         return False
     header, before = draft.rows[0].header, previous.rows[-1].header
     title = draft.caption.title
+    note = previous.note if previous.has_own_note else None
     if draft.page == previous.page or title is None:
-        draft.note = draft.note or previous.note
+        draft.note = draft.note or note
+    if title is None:
+        draft.caption.period = draft.caption.period or previous.caption.period
     if draft.column_count != previous.column_count:
         return False
     if not header.tiers:
@@ -126,7 +130,7 @@ def _carry_over(previous: Draft, draft: Draft, between: list[TextBlock]) -> bool
         and not any(_CONTINUED.search(b.text) for b in between)
     ):
         return False
-    draft.note = draft.note or previous.note
+    draft.note = draft.note or note
     draft.caption.period = draft.caption.period or previous.caption.period
     if title is None or draft.page > previous.page:
         draft.caption.title = previous.caption.title or title

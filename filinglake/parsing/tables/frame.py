@@ -57,7 +57,7 @@ def build_frame(rows: Rows) -> Frame | None:
     numeric = [has_figures(row) and not _is_numbered_heading(row) for row in rows]
     top = _body_start(rows, numeric)
     data = [row for row, is_numeric in zip(rows, numeric, strict=True) if is_numeric] or rows[top:]
-    edge = _stub_edge(data)
+    edge = _stub_edge(data, rows[:top])
     if edge is None:
         return None
     parts = [_split(row, edge) for row in rows]
@@ -65,9 +65,11 @@ def build_frame(rows: Rows) -> Frame | None:
         if _belongs_to_header(rows[top - 1][0].text):
             break
         top -= 1
-    if not any(values for _, values in parts[:top]):
-        top = 0
-    first = next((position for position in range(top) if parts[position][1]), 0)
+    first = next((position for position in range(top) if parts[position][1]), None)
+    if first is None:
+        # Without headings, the lines down to a note on scale are the caption.
+        notes = [position + 1 for position in range(top) if is_only_scale_note(rows[position][0].text)]
+        first = top = max(notes, default=0)
     bottom = len(rows)
     while bottom > top and not parts[bottom - 1][1]:
         bottom -= 1
@@ -84,7 +86,7 @@ def build_frame(rows: Rows) -> Frame | None:
     if not values:
         return None
     columns = Columns(values)
-    if top:
+    if top > first:
         columns.add_empty(max((entries for _, entries in parts[:top]), key=len))
     body = _body(parts[first:bottom], is_heading[first:], columns)
     return Frame(rows[:first], body, rows[bottom:], len(columns))
@@ -146,7 +148,7 @@ def _belongs_to_header(stub: str) -> bool:
     return period is not None and not period.years and is_only_period(stub)
 
 
-def _stub_edge(data: Rows) -> int | None:
+def _stub_edge(data: Rows, headings: Rows) -> int | None:
     """The grid column where the labels end and the values begin."""
     numbers = [
         entry.start
@@ -154,7 +156,14 @@ def _stub_edge(data: Rows) -> int | None:
         for entry in (row[1:] or row)
         if entry.figure and not entry.figure.like_year
     ]
-    words = Counter(entry.start for row in data for entry in row[1:])
+    headed = {entry.start for row in headings for entry in row if entry.text.lower() != "year"}
+    # A year beside the label, with no heading of its own, says which period the row is for.
+    words = Counter(
+        entry.start
+        for row in data
+        for entry in row[1:]
+        if entry.start in headed or not (entry.figure and entry.figure.like_year)
+    )
     common = [start for start, count in words.items() if count >= len(data) * _TEXT_COLUMN_SHARE]
     edge = min(numbers + common, default=None)
     if edge is not None and all(row[0].figure and row[0].figure.currency for row in data):
@@ -220,6 +229,10 @@ def _body(
             header = _next_header(header, stub, widen(tiers, len(columns)), len(columns))
             stub, tiers = [], []
         values = [(columns.of(entry), entry) for entry in entries]
+        if len(label) > 1 and label[-1].figure and label[-1].figure.like_year:
+            name = " ".join(entry.text for entry in label[:-1])
+            rows.append(Row(header, name, (label[0].start, label[0].cell.indent), False))
+            label, text = label[-1:], label[-1].text
         if label:
             cell = label[0].cell
             spanning = cell.row_span - 1
@@ -243,7 +256,8 @@ def _next_header(before: Header, stub: list[str], tiers: list[list[Heading]], co
             tiers = _replace_group_tiers(before.tiers, tiers)
         elif len(tiers) < len(before.tiers) and not _has_length(tiers):
             kept = before.tiers[: -len(tiers)]
-            tiers = [tier for tier in kept if _is_open_period(tier)] + tiers
+            dated = any(parse_period(heading.text) for tier in tiers for heading in tier)
+            tiers = [tier for tier in kept if _is_open_period(tier) or not dated] + tiers
     return Header(stub, tiers, heading_paths(tiers, count))
 
 

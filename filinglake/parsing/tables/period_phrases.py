@@ -30,7 +30,7 @@ _ORDINAL = "|".join(_ORDINALS)
 _PHRASE = re.compile(
     r"\b(?=[0-9adefhjmnoqsty])(?:"
     rf"(?P<date>{DATE})"
-    rf"|(?P<month>{MONTH}) ?(?:(?P<day>{DAY})\b|,? ?(?P<month_year>{YEAR})\b)"
+    rf"|(?P<month>{MONTH}) ?(?:(?P<day>{DAY})\b|[-,'’]? ?(?P<month_year>{YEAR}|(?<=[-'’])\d\d)\b)"
     rf"|(?P<day_first>{DAY}) (?P<month_second>{MONTH})"
     rf"|(?P<either>(?:{_COUNT})-? (?:and|or) )?(?P<count>{_COUNT}|\d\d?)[- ](?:fiscal )?"
     r"(?P<unit>month|week)s?\b"

@@ -40,6 +40,9 @@ _FLOW_STATEMENT = re.compile(
     r"|(?:income|cash flows?) statements?",
     re.IGNORECASE,
 )
+_PARENTHESES = re.compile(r"\([^()]*\)")
+# A longer label is a description, in which a date or "beginning of the year" is incidental.
+_MAX_LABEL_CHARACTERS = 110
 _CHANGE = re.compile(r"\bvs\b|versus|compared|\bover\b|\bfrom\b", re.IGNORECASE)
 
 
@@ -52,6 +55,10 @@ class RowDate(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def row_date(label: str) -> RowDate | None:
+    if len(label) > _MAX_LABEL_CHARACTERS:
+        return None
+    if "(" in label and not is_only_period(label):
+        label = _PARENTHESES.sub("", label).strip()
     lower = label.lower()
     phrase = parse_period(label)
     if phrase and not (phrase.years or phrase.month or phrase.length):
@@ -89,29 +96,33 @@ class TablePeriods:
         """For each row, the period of each column."""
         periods: list[list[Period]] = []
         header: Header | None = None
-        group: Phrase | None = None
         columns: list[Phrase] = []
+        grouped: list[Phrase] = []
         plain: list[Period] = []
         balances: list[int] = []
+        in_roll_forward = False
         for position, (row, dated) in enumerate(zip(self._rows, self._dates, strict=True)):
             if row.header is not header:
-                header, group = row.header, None
-                columns = self._column_phrases(header)
-                plain = [self._resolve(column) for column in columns]
                 self._roll_forward(periods, balances)
-                balances = []
+                header, balances = row.header, []
+                columns = grouped = self._column_phrases(header)
+                plain = self._across(header, columns)
             if dated and dated.phrase and self._is_ahead(dated.phrase):
                 dated = None
             if dated is None:
-                periods.append(plain)
+                nature = nature_of(row.label) or ("flow" if in_roll_forward else self._nature)
+                periods.append(self._by_nature(plain, grouped, nature) if nature else plain)
             elif dated.phrase and not row.values:
-                group = dated.phrase
-                plain = [self._resolve(_within(column, group)) for column in columns]
+                grouped = [_within(column, dated.phrase) for column in columns]
+                plain = self._across(header, grouped)
                 periods.append(plain)
+            elif dated.phrase and any(row_date(path[-1]) for path in header.paths if path) and not any(column.years for column in columns) and self._has_balance_columns(header):
+                periods.append(self._across(header, [_within(dated.phrase, column) for column in columns]))
             else:
-                grouped = [_within(column, group) for column in columns] if group else columns
                 periods.append([self._of_dated_row(dated, column) for column in grouped])
-                if dated.role == "balance" and not any(column.years for column in columns):
+                if dated.role in ("opening", "closing"):
+                    in_roll_forward = dated.role == "opening"
+                elif dated.role == "balance" and not any(column.years for column in columns):
                     balances.append(position)
         self._roll_forward(periods, balances)
         return periods

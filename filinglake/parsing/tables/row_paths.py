@@ -72,7 +72,8 @@ def _wraps(above: str, label: str) -> bool:
 
 def _can_head(row: Row) -> bool:
     if row.values:
-        return True
+        # Subtotals are indented too, so only a label that announces parts heads what follows.
+        return row.label.endswith((":", "of which"))
     return not is_only_scale_note(row.label) and not (
         _EMPTY_LINE_ITEM.match(row.label) and not row.label.endswith(":")
     )
