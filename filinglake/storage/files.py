@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from obstore.store import LocalStore, from_url
+from obstore.store import LocalStore, S3Store
+from platformdirs import user_data_path
 
 from filinglake.errors import UsageError
+from filinglake.storage.hashing import text_hash
 
 if TYPE_CHECKING:
     from obstore.store import ObjectStore
@@ -36,11 +38,18 @@ class LakeFiles:
         """The lake's folder, unless it is in object storage."""
         return None if "://" in self.uri else Path(self.uri)
 
+    @property
+    def local_folder(self) -> Path:
+        """Where what needs a real disk is kept, such as MLflow's and Dagster's databases."""
+        return self.folder or user_data_path("filinglake") / "lakes" / text_hash(self.uri)
+
     @cached_property
     def store(self) -> "ObjectStore":
         if self.folder:
             return LocalStore(self.folder, mkdir=True)
-        return from_url(self.uri, **self.options)
+        config = dict(self.options)
+        client = {"allow_http": config.pop("aws_allow_http", "false") == "true"}
+        return S3Store.from_url(self.uri, config=cast(Any, config), client_options=cast(Any, client))
 
     def uri_of(self, path: str) -> str:
         return f"{self.uri}/{path}"
@@ -50,6 +59,15 @@ class LakeFiles:
         if self.folder:
             return (self.folder / path).read_bytes()
         return bytes(self.store.get(path).bytes())
+
+    def exists(self, path: str) -> bool:
+        if self.folder:
+            return (self.folder / path).exists()
+        try:
+            self.store.head(path)
+        except FileNotFoundError:
+            return False
+        return True
 
     def write(self, path: str, data: bytes | Path) -> None:
         """Readers see the old content or the new, never a part."""

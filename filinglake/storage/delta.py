@@ -1,0 +1,147 @@
+"""The lake's Delta tables, through delta-rs."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+from deltalake import DeltaTable, QueryBuilder, WriterProperties, write_deltalake
+from deltalake.exceptions import TableNotFoundError
+
+from filinglake.storage.files import LakeFiles
+from filinglake.storage.releases import TableVersion
+from filinglake.storage.schemas import ALL_TABLES, Table
+
+# A pinned release may be older than Delta's 30 days of log, which it needs to be read.
+_PROPERTIES = {"delta.enableExpiredLogCleanup": "false"}
+WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_size=32_768)
+_KEY = re.compile(r"[\w.:-]+")
+_SESSION = {
+    # Rows can be whole pages with their vectors.
+    "datafusion.execution.batch_size": "2048",
+    # Text and vectors are decoded only for the rows whose keys match.
+    "datafusion.execution.parquet.pushdown_filters": "true",
+}
+
+
+@dataclass(frozen=True)
+class Query:
+    """SQL that both DataFusion and Spark run. It names tables as the schemas do."""
+
+    sql: str
+    pinned: Mapping[str, TableVersion] = field(default_factory=dict)
+    """Further names, or other meanings for tables' names: each a table at a fixed version."""
+
+    def mentions(self, name: str) -> bool:
+        return re.search(rf"\b(?:FROM|JOIN)\s+{name}\b", self.sql) is not None
+
+
+def sql_list(values: Iterable[str]) -> str:
+    """Keys as an SQL list. They are hashes and accession numbers, so none needs escaping."""
+    values = list(values)
+    if unsafe := [value for value in values if not _KEY.fullmatch(value)]:
+        raise ValueError(f"Not a key: {unsafe[0]!r}")
+    return "('" + "', '".join(values) + "')"
+
+
+class Warehouse:
+    """The working state of the tables, which runs ahead of the live release during a build."""
+
+    def __init__(self, files: LakeFiles, paths: Mapping[str, str] | None = None) -> None:
+        """`paths` moves tables from their usual place, as a candidate does."""
+        self.files = files
+        self.paths = {name: f"tables/{name}" for name in ALL_TABLES} | dict(paths or {})
+        self._handles: dict[str | TableVersion, DeltaTable] = {}
+
+    def create_missing(self) -> None:
+        for table in ALL_TABLES.values():
+            try:
+                self.handle(table)
+            except TableNotFoundError:
+                self._handles[table.name] = DeltaTable.create(
+                    self.uri_of(table),
+                    table.schema,
+                    partition_by=list(table.partition_by),
+                    name=table.name,
+                    description=table.description,
+                    configuration=_PROPERTIES,
+                    storage_options=self.files.options,
+                )
+
+    def uri_of(self, table: Table) -> str:
+        return self.files.uri_of(self.paths[table.name])
+
+    def handle(self, table: Table) -> DeltaTable:
+        """The table's latest version, whichever engine wrote it."""
+        if table.name in self._handles:
+            self._handles[table.name].update_incremental()
+        else:
+            self._handles[table.name] = self._open(self.uri_of(table))
+        return self._handles[table.name]
+
+    def handle_at(self, at: TableVersion) -> DeltaTable:
+        if at not in self._handles:
+            self._handles[at] = self._open(self.files.uri_of(at.path), at.version)
+        return self._handles[at]
+
+    def version(self, table: Table) -> TableVersion:
+        return TableVersion(path=self.paths[table.name], version=self.handle(table).version())
+
+    def versions(self) -> dict[str, TableVersion]:
+        return {name: self.version(table) for name, table in ALL_TABLES.items()}
+
+    def stream(self, query: Query) -> pa.RecordBatchReader:
+        session = QueryBuilder(_SESSION)
+        for name in filter(query.mentions, {*ALL_TABLES, *query.pinned}):
+            pinned = query.pinned.get(name)
+            session.register(
+                name, self.handle_at(pinned) if pinned else self.handle(ALL_TABLES[name])
+            )
+        return pa.RecordBatchReader.from_stream(session.execute(query.sql))
+
+    def read(
+        self,
+        table: Table,
+        at: TableVersion,
+        columns: Sequence[str] | None = None,
+        filing_ids: Sequence[str] | None = None,
+    ) -> pa.Table:
+        names = list(columns or table.columns)
+        sql = f"SELECT {', '.join(names)} FROM {table.name}"
+        if filing_ids is not None:
+            sql += f" WHERE filing_id IN {sql_list(filter(_KEY.fullmatch, filing_ids))}"
+        rows = self.stream(Query(sql, {table.name: at})).read_all()
+        return rows.cast(pa.schema(table.schema.field(name) for name in names))
+
+    def replace(self, table: Table, keys: Sequence[str], rows: pa.Table) -> None:
+        """In one commit, take out the rows with these keys and add the new ones."""
+        # Appending is much cheaper than replacing, and is all that new filings need.
+        replacing = table.replaced_by is not None and self._holds(table, keys)
+        if replacing and not rows.num_rows:
+            self.handle(table).delete(_having(table, keys), writer_properties=WRITER)
+        elif replacing:
+            write_deltalake(
+                self.handle(table),
+                rows.cast(table.schema),
+                mode="overwrite",
+                predicate=_having(table, keys),
+                writer_properties=WRITER,
+            )
+        elif rows.num_rows:
+            write_deltalake(
+                self.handle(table), rows.cast(table.schema), mode="append", writer_properties=WRITER
+            )
+
+    def delete(self, table: Table, keys: Sequence[str]) -> None:
+        self.replace(table, keys, table.schema.empty_table())
+
+    def _holds(self, table: Table, keys: Sequence[str]) -> bool:
+        query = Query(f"SELECT 1 AS held FROM {table.name} WHERE {_having(table, keys)} LIMIT 1")
+        return bool(keys) and self.stream(query).read_all().num_rows > 0
+
+    def _open(self, uri: str, version: int | None = None) -> DeltaTable:
+        return DeltaTable(uri, version=version, storage_options=self.files.options)
+
+
+def _having(table: Table, keys: Sequence[str]) -> str:
+    return f"{table.replaced_by} IN {sql_list(keys)}"
