@@ -1,0 +1,1 @@
+"""The stages, each a function over Arrow batches with the SQL that feeds it."""

@@ -1,0 +1,106 @@
+"""Opening a lake for writing: creating it, locking it, and settling which settings apply."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from filinglake.errors import UsageError
+from filinglake.lake import lake_files
+from filinglake.models.encoder import EncoderSpec, prepare_encoder
+from filinglake.pipeline.plan import Plan
+from filinglake.settings.root import Choices, Settings
+from filinglake.storage.files import LakeFiles
+from filinglake.storage.lock import writer_lock
+from filinglake.storage.releases import Head, Release, Releases
+from filinglake.storage.schemas import CHUNKS, PAGE_INDEX
+
+logger = logging.getLogger(__name__)
+
+_OWN_FOLDERS = ("raw", "tables", "index", "releases", "candidates")
+
+
+@contextmanager
+def writing(location: str | Path, choices: Choices, *, create: bool = False) -> Iterator[Releases]:
+    files = lake_files(location, choices)
+    releases = Releases(files)
+    if not create or releases.exist():
+        releases.head()  # Refuses a missing or newer lake before anything is written.
+    elif files.folder and files.folder.is_file():
+        raise UsageError(f"{files.uri} is a file. A lake needs a folder: name one with --lake.")
+    elif taken := [name for name in _OWN_FOLDERS if files.list(name)]:
+        raise UsageError(
+            f"{files.uri} is not a lake, but has a folder `{taken[0]}` that one would write to. "
+            "Name another place with --lake."
+        )
+    with writer_lock(files):
+        if not releases.exist():
+            releases.save(Head())
+        yield releases
+
+
+def make_plan(
+    files: LakeFiles, choices: Choices, *, candidate: str | None = None, promote: str | None = None
+) -> Plan:
+    """It changes nothing in the lake, which need not exist yet."""
+    releases = Releases(files)
+    head = releases.head() if releases.exist() else Head()
+    live = releases.get(head.live) if head.live else None
+    if promote is not None and promote not in head.candidates:
+        known = ", ".join(head.candidates) or "none"
+        raise UsageError(f"There is no candidate {promote!r}. The lake has: {known}.")
+    if candidate is not None and not re.fullmatch(r"[A-Za-z][\w.-]{0,63}", candidate):
+        raise UsageError("Name a candidate with a letter, then letters, digits, `.`, `_` or `-`.")
+
+    name = candidate or promote
+    base = releases.get(head.candidates[name]) if name in head.candidates else live
+    remembered = base.settings if base else head.first_settings
+    if promote:
+        settings = choices.keeping(remembered).over(remembered)
+    else:
+        settings = choices.over(remembered)
+        if live and not candidate:
+            settings = _without_rolled_back(settings, choices, head, live)
+    plan = Plan(files, settings, _encoder(settings, base), base, {})
+    if candidate and live:
+        if settings.parsing.ocr != Settings(**live.settings).parsing.ocr:
+            raise UsageError("A candidate shares the live pages, so it cannot change parsing.ocr.")
+        if plan.chunk_recipe != live.chunk_recipe:
+            own = (CHUNKS.name, PAGE_INDEX.name)
+            return replace(plan, table_paths={t: f"candidates/{plan.chunk_recipe}/{t}" for t in own})
+    return plan
+
+
+def _encoder(settings: Settings, base: Release | None) -> EncoderSpec | None:
+    if settings.encoder.model is None:
+        return None
+    if base and base.encoder:
+        before = Settings(**base.settings).encoder
+        unchanged = before.model_copy(update={"device": settings.encoder.device})
+        # A new commit on the hub must not make the lake embed everything again unasked.
+        if unchanged == settings.encoder and not Path(settings.encoder.model).is_dir():
+            return EncoderSpec(**base.encoder)
+    return prepare_encoder(settings.encoder)
+
+
+def _without_rolled_back(
+    settings: Settings, choices: Choices, head: Head, live: Release
+) -> Settings:
+    wanted = settings.model_dump(mode="json")
+    serving = Settings(**live.settings).model_dump(mode="json")
+    kept = {
+        f"{section}.{key}": serving[section][key]
+        for section, values in head.rolled_back.items()
+        for key, value in values.items()
+        if wanted[section][key] == value != serving[section][key]
+        and key not in choices.explicit.get(section, {})
+    }
+    for name in kept:
+        logger.warning(
+            "%s was rolled back, so its value in the settings file or environment is ignored. "
+            "Give it with --set to apply it again.",
+            name,
+        )
+    return choices.overriding(kept).over(live.settings)
