@@ -1,0 +1,40 @@
+"""Assets for the search index and the release."""
+
+import dagster as dg
+
+from assets.running import ChecksFailedError, rate_metadata, run_check, run_step
+from filinglake.pipeline.build import Build
+from filinglake.storage.schemas import ALL_TABLES
+
+
+@dg.asset(deps=["page_index", "chunks", "embeddings"], group_name="serving")
+def search_index(
+    context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]
+) -> dg.MaterializeResult[None]:
+    """The next state of the keyword and vector index. No reader sees it before its release."""
+    report = run_step(context, build, "search_index")
+    metadata = rate_metadata(report, report.written["search_index"])
+    return dg.MaterializeResult(metadata=metadata | {"state": report.result})
+
+
+@dg.asset(deps=["search_index", "tables", "quarantine"], group_name="serving")
+def release(
+    context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]
+) -> dg.MaterializeResult[None]:
+    """What readers see: a version of each table, the settings, the model and the index."""
+    # Checks block only their own run, so a run of this asset alone makes up for them here.
+    verdicts = [run_check(build, ALL_TABLES[name]) for name in build.unchecked()]
+    if any(verdict.faults for verdict in verdicts):
+        raise ChecksFailedError(verdicts)
+    if build.staged is None:
+        run_step(context, build, "search_index")
+    published = build.publish()
+    return dg.MaterializeResult(
+        metadata={
+            "release": published.number,
+            "new": published.number in build.published,
+            "candidate": build.candidate,
+            "settings": published.settings,
+            **published.counts,
+        }
+    )
