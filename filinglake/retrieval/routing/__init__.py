@@ -1,0 +1,1 @@
+"""Which companies and filings a question is about."""

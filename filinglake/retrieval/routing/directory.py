@@ -1,0 +1,142 @@
+"""The lake's companies, under every name that people use for them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from filinglake.index.interface import IndexedFiling
+from filinglake.retrieval.understanding.spelling import slips_allowed
+from filinglake.retrieval.vocabulary.catalog import vocabulary
+
+JOINING_WORDS = frozenset({"&", "and", "of", "the"})
+
+# EDGAR ends some names with a state or a remark: "COSTCO WHOLESALE CORP /NEW".
+_EDGAR_REMARK = re.compile(r" ?[/\\][a-z]{2,3}[/\\]? ?$|\(.*?\)")
+_UNSPOKEN = re.compile(r"[\u0300-\u036f'’]|(?<=\b[a-z])\.(?=[a-z]\b)")
+_NAME_WORD = re.compile(r"[^\W_]+|&")
+_SHORTEST_PART = 3
+_SHORTEST_ACRONYM = 2
+
+
+@dataclass(slots=True, eq=False)
+class Company:
+    names: list[str] = field(default_factory=list)
+    """As its filings spell it, the latest first."""
+
+    @property
+    def name(self) -> str:
+        return self.names[0]
+
+
+def plain_words(text: str) -> list[str]:
+    """Words without case, accents or apostrophes."""
+    return _NAME_WORD.findall(_UNSPOKEN.sub("", unicodedata.normalize("NFKD", text).casefold()))
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a name that tell it from others: no "The", no "Inc."."""
+    words = plain_words(_EDGAR_REMARK.sub("", name.casefold()))
+    idle = vocabulary().legal_forms
+    while len(words) > 1 and (words[-1] in idle or words[-1] in JOINING_WORDS):
+        words.pop()
+    return words[1:] if len(words) > 1 and words[0] == "the" else words
+
+
+def name_key(words: Sequence[str]) -> str:
+    """The same for Wal-Mart and Walmart, and for "Procter & Gamble" with and without its "&"."""
+    return "".join(word for word in words if word not in JOINING_WORDS)
+
+
+class Directory:
+    """Each of its tables leads from a `name_key` to the companies that it may mean."""
+
+    def __init__(self, latest_filings: Sequence[IndexedFiling]) -> None:
+        self.names: dict[str, list[Company]] = defaultdict(list)
+        self.tickers: dict[str, list[Company]] = defaultdict(list)
+        self.beginnings: dict[str, list[Company]] = defaultdict(list)
+        self.later_words: dict[str, list[Company]] = defaultdict(list)
+        self.acronyms: dict[str, list[Company]] = defaultdict(list)
+        self.word_counts: dict[str, int] = {}
+        self._by_name: dict[str, Company] = {}
+        self._add_all(latest_filings)
+        self._spellings = [*self.names, *self.beginnings]
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def company_of(self, filing: IndexedFiling) -> Company | None:
+        return self._by_name.get(filing.company or "")
+
+    def nearest(self, key: str) -> tuple[list[Company], int]:
+        """The companies whose name a typo could have turned into `key`, and how many slips."""
+        found = process.extract(
+            key, self._spellings, scorer=OSA.distance, score_cutoff=slips_allowed(key), limit=None
+        )
+        # People seldom miss the first letter, while Merck and Berck are two companies.
+        found = [match for match in found if match[0][0] == key[0]]
+        if not found:
+            return [], 0
+        spelling, slips, _ = found[0]
+        return self.names.get(spelling) or self.beginnings[spelling], int(slips)
+
+    def _add_all(self, filings: Sequence[IndexedFiling]) -> None:
+        # One company may have filed under several names: a CIK joins them, and where a filing
+        # has none, as in a PDF, its ticker or its spelling does.
+        by_mark: dict[object, Company] = {}
+        ciks: dict[Company, int] = {}
+        for filing in sorted(filings, key=lambda f: (f.cik is None, -(f.fiscal_year or 0))):
+            assert filing.company is not None
+            names = [name_words(name) for name in (filing.company, *filing.former_names)]
+            tickers = [name_key(plain_words(ticker)) for ticker in filing.tickers]
+            marks = [filing.cik, name_key(names[0]), *(("ticker", t) for t in tickers[:1])]
+            same = (by_mark[mark] for mark in marks if mark and mark in by_mark)
+            company = next(
+                (other for other in same if filing.cik in (None, ciks.get(other))), Company()
+            )
+            if filing.cik:
+                ciks[company] = filing.cik
+            for mark in (*marks, *map(name_key, names[1:])):
+                by_mark.setdefault(mark, company)
+            company.names.append(filing.company)
+            self._by_name[filing.company] = company
+            for ticker in tickers:
+                _enter(self.tickers, ticker, company)
+            for words in filter(None, names):
+                self._add_name(words, company)
+
+    def _add_name(self, words: list[str], company: Company) -> None:
+        spoken = [word for word in words if word not in JOINING_WORDS] or words
+        _enter(self.names, "".join(spoken), company)
+        self.word_counts["".join(spoken)] = len(spoken)
+        for count in range(1, len(spoken)):
+            beginning = "".join(spoken[:count])
+            _enter(self.beginnings, beginning, company)
+            self.word_counts.setdefault(beginning, count)
+        if len(spoken[0]) > _SHORTEST_PART + 2 and spoken[0].endswith("co"):
+            _enter(self.beginnings, spoken[0].removesuffix("co"), company)  # PepsiCo, Pepsi
+        for word in spoken[1:]:
+            if len(word) > _SHORTEST_PART:
+                _enter(self.later_words, word, company)
+        if len(spoken) >= _SHORTEST_ACRONYM:
+            for acronym in _acronyms(words, spoken):
+                _enter(self.acronyms, acronym, company)
+
+
+def _acronyms(words: list[str], spoken: list[str]) -> Iterator[str]:
+    yield "".join(word[0] for word in spoken)
+    if len(words) > len(spoken):
+        joins = {"&": "n", "and": "n", "of": "of", "the": ""}
+        yield "".join(joins.get(word, word[0]) for word in words)  # JnJ, BofA
+    elif len(spoken) == 2:
+        yield spoken[0][:2] + spoken[1][:2]  # Amex
+        yield spoken[0][:3] + spoken[1][:2]  # FedEx
+
+
+def _enter(table: dict[str, list[Company]], key: str, company: Company) -> None:
+    if company not in table[key][-3:]:
+        table[key].append(company)

@@ -1,0 +1,1 @@
+"""What a question asks for, read by rules and the financial vocabulary."""

@@ -1,0 +1,170 @@
+"""A question as search terms, line items, ratios and topics."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from filinglake.index.terms import terms
+from filinglake.retrieval.understanding.periods import Period, read_periods
+from filinglake.retrieval.understanding.spelling import correct, spell_out
+from filinglake.retrieval.vocabulary.catalog import LineItem, Named, Phrase, Topic, vocabulary
+
+# Weights beside the 1 of a word that names the question's subject.
+_ARITHMETIC = 0.3
+_PERIOD = 0.5
+_SYNONYM = 0.3
+_KEYWORD = 0.3
+
+_PERIOD_TERM = re.compile(r"(?:19|20)\d\d|first|second|third|fourth|half|month")
+_LATEST = re.compile(r"\b(?:latest|most recent|newest|currently|now|today|(?:last|this) (?:year|quarter))\b", re.I)  # fmt: skip
+_WORD = re.compile(r"(?<![\w&'’.-])[A-Za-z]+(?![\w&-])")
+_TWO_CAPITALISED = re.compile(r"(?=\b([A-Z][A-Za-z]+)[ -]([A-Z][A-Za-z]+)(?: ([A-Z][A-Za-z]+))?)")
+
+
+@dataclass(slots=True)
+class Query:
+    text: str
+    """The question as a filing would word it. Encoders and rerankers read this."""
+    terms: dict[str, float]
+    """Its own search terms, weighted."""
+    pairs: list[Phrase] = field(default_factory=list)
+    """Terms that stand next to each other in it."""
+    keywords: dict[str, float] = field(default_factory=dict)
+    """Further terms that filings use for its subject."""
+    synonyms: list[tuple[Phrase, Phrase]] = field(default_factory=list)
+    """Some of its terms, and others that mean the same."""
+    periods: list[Period] = field(default_factory=list)
+    latest: bool = False
+    forms: list[str] = field(default_factory=list)
+    """The kinds of filing that it names, such as `annual`."""
+    figures: list[str] = field(default_factory=list)
+    """The ids of the line items and ratios that it names."""
+    items: list[LineItem] = field(default_factory=list)
+    """The line items that those figures rest on."""
+    topics: list[Topic] = field(default_factory=list)
+    statements: dict[str, float] = field(default_factory=dict)
+    """How surely, from 0 to 1, it needs each statement."""
+    corrections: dict[str, str] = field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        ratios = vocabulary().ratios
+        return {
+            "text": self.text,
+            "corrections": self.corrections,
+            "periods": list(map(str, self.periods)),
+            "forms": self.forms,
+            "line_items": [item.id for item in self.items],
+            "ratios": {id: ratios[id].formula for id in self.figures if id in ratios},
+            "statements": {name: round(need, 2) for name, need in self.statements.items()},
+            "topics": [topic.id for topic in self.topics],
+        }
+
+
+def literal_query(text: str) -> Query:
+    return Query(text, dict.fromkeys(terms(text), 1.0))
+
+
+def read_query(
+    text: str, original: str, frequency: Callable[[str], float], *, use_vocabulary: bool = True
+) -> Query:
+    """`text` is what remains of the `original` question without its instructions and companies.
+
+    `frequency` gives the share of the lake's pages that hold a term.
+    """
+    known = vocabulary()
+    periods, text = read_periods(text)
+    text, corrections = correct(text, frequency)
+    text, abbreviations = spell_out(text)
+    words = terms(text)
+    named = list(known.figure_phrases.find(words))
+    subject = terms(_WORD.sub(lambda m: "" if m[0].lower() in known.framing else m[0], text))
+    in_figure = {word for name in named for word in words[name.start : name.end]}
+    of_form = {word for name in _of_kind(named, "form") for word in words[name.start : name.end]}
+    subject = [word for word in subject if word not in of_form] or subject or words
+    query = Query(
+        text,
+        {word: 1.0 if word in in_figure else _weight(word) for word in subject},
+        pairs=list(dict.fromkeys(pairwise(subject))),
+        periods=periods,
+        latest=bool(_LATEST.search(text)),
+        forms=[name.id for name in _of_kind(named, "form")],
+        corrections=corrections,
+    )
+    for short, long in abbreviations.items():
+        _add_synonym(query, terms(long), short, 1.0)
+    for names in _TWO_CAPITALISED.findall(text):
+        # Names are written both apart and as one word: Foot Locker, Footlocker.
+        for parts in (names[:2], names):
+            _add_synonym(query, terms(" ".join(parts)), "".join(parts), 1.0)
+    if use_vocabulary:
+        _apply_vocabulary(query, words, named, original)
+    return query
+
+
+def _weight(term: str) -> float:
+    if _PERIOD_TERM.fullmatch(term):
+        return _PERIOD
+    return _ARITHMETIC if term in vocabulary().arithmetic else 1.0
+
+
+def _of_kind(named: Iterable[Named], kind: str) -> list[Named]:
+    return [
+        Named(name.id.removeprefix(f"{kind}:"), name.start, name.end)
+        for name in named
+        if name.id.startswith(f"{kind}:")
+    ]
+
+
+def _add_keywords(query: Query, text: str, weight: float) -> None:
+    for term in terms(text):
+        if term not in query.terms:
+            query.keywords[term] = max(query.keywords.get(term, 0), weight * _weight(term))
+
+
+def _add_synonym(query: Query, asked: list[str], printed: str, weight: float) -> None:
+    synonym = tuple(asked), tuple(terms(printed))
+    if all(synonym) and synonym not in query.synonyms:
+        query.synonyms.append(synonym)
+    _add_keywords(query, printed, weight)
+
+
+def _apply_vocabulary(query: Query, words: list[str], named: list[Named], original: str) -> None:
+    known = vocabulary()
+    figures = [name for name in named if ":" not in name.id]
+    query.figures = list(dict.fromkeys(name.id for name in figures))
+    query.items = list(dict.fromkeys(item for id in query.figures for item in known.inputs(id)))
+    for name in figures:
+        if item := known.items.get(name.id):
+            for label in item.labels:
+                _add_synonym(query, words[name.start : name.end], label, _SYNONYM)
+    for item in query.items:
+        _add_keywords(query, item.labels[0], _SYNONYM)
+
+    topics = [
+        topic
+        for topic in known.topic_phrases.find(words)
+        if not any(_is_inside(topic, name) for name in named)
+    ]
+    query.topics = list(dict.fromkeys(known.topics[topic.id] for topic in topics))
+    for topic in query.topics:
+        _add_keywords(query, " ".join(topic.keywords), _KEYWORD)
+
+    # "Revenue in 2023" is a line of a statement and "iPad revenue in Japan" is not: the more
+    # that the question says beside its figures, the less it needs the statements.
+    explained = {word for name in named for word in words[name.start : name.end]}
+    others = sum(weight == 1 and word not in explained for word, weight in query.terms.items())
+    need = len(figures) / (len(figures) + others) if figures else 0
+    if any(topic.narrative for topic in query.topics):
+        need /= 2
+    for item in query.items:
+        query.statements[item.statements[0]] = need
+    whole_question = terms(spell_out(original)[0])
+    for name in _of_kind(known.figure_phrases.find(whole_question), "statement"):
+        query.statements[name.id] = 1.0
+
+
+def _is_inside(inner: Named, outer: Named) -> bool:
+    is_shorter = inner.end - inner.start < outer.end - outer.start
+    return is_shorter and outer.start <= inner.start and inner.end <= outer.end

@@ -1,0 +1,1 @@
+"""Accounting knowledge, as data: line items, ratios, topics and the words of questions."""
