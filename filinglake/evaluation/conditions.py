@@ -1,0 +1,53 @@
+"""What is compared in one evaluation, and the file that lists it."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from filinglake.errors import UsageError
+
+
+class Condition(BaseModel):
+    """One way to search. What it leaves out is as the lake has it."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    name: str | None = None
+    strategy: str | None = None
+    release: int | str | None = None
+    retrieval: dict[str, Any] = {}
+    """Settings of that section."""
+
+
+class _File(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    condition: list[Condition] = Field(min_length=1)
+
+
+def combinations(strategies: Sequence[str], releases: Sequence[str]) -> list[Condition]:
+    return [
+        Condition(strategy=strategy, release=release)
+        for release in [*dict.fromkeys(releases)] or [None]
+        for strategy in [*dict.fromkeys(strategies)] or [None]
+    ]
+
+
+def read_conditions(path: Path) -> list[Condition]:
+    """The `[[condition]]` tables of a TOML file. The first is the baseline."""
+    try:
+        return _File.model_validate(tomllib.loads(path.read_text("utf-8-sig"))).condition
+    except OSError as error:
+        raise UsageError(f"Cannot read the conditions file {path}: {error.strerror}.") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UsageError(f"The conditions file {path} is not UTF-8 TOML: {error}.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = " ".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        raise UsageError(
+            f"{path}: {place}: {first['msg']}. Write [[condition]] tables with any of:"
+            f" {', '.join(Condition.model_fields)}."
+        ) from None
