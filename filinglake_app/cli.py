@@ -1,0 +1,58 @@
+"""The `filinglake` command."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from filinglake.errors import FilinglakeError, UsageError
+from filinglake_app.arguments import make_parser
+from filinglake_app.output import FAILED, INTERRUPTED, WRONG_CALL, tell
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = make_parser()
+    args = parser.parse_args(argv)
+    if args.version:
+        from importlib.metadata import version
+
+        print(f"filinglake {version('filinglake')}")
+        return 0
+    if "load" not in args:
+        parser.print_help(sys.stderr)
+        return WRONG_CALL
+    logging.getLogger("filinglake").handlers = [_Notices()]
+    logging.getLogger("filinglake").propagate = False
+    try:
+        status: int = args.load()(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        tell("Interrupted. What was committed is kept; run the command again to go on.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except Exception as error:
+        if os.environ.get("FILINGLAKE_DEBUG"):
+            raise
+        tell(f"error: {_explain(error)}")
+        return WRONG_CALL if isinstance(error, UsageError) else FAILED
+    return status
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, FilinglakeError):
+        return str(error)
+    # The storage libraries report the system's errors as text, followed by their own trace.
+    text = str(error).split("\n\nDebug source")[0].strip()
+    if "No space left on device" in text:
+        return "The disk is full. Free some space and run the command again; nothing is lost."
+    if "Permission denied" in text or "Read-only file system" in text:
+        return f"{text}\nUse a folder that you may write to, or change its permissions."
+    return f"{type(error).__name__}: {text}\nSet FILINGLAKE_DEBUG=1 to see where it was raised."
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(f"note: {record.getMessage()}")

@@ -1,0 +1,107 @@
+"""`filinglake build`."""
+
+import time
+from argparse import Namespace
+from typing import Any
+
+from filinglake.errors import UsageError
+from filinglake.lake import lake_files
+from filinglake.pipeline.build import Build
+from filinglake.pipeline.history import retry_quarantine
+from filinglake.pipeline.steps import StepReport
+from filinglake.sources.local import find_files
+from filinglake.storage.releases import Releases
+from filinglake_app.options import choices_of, location_of
+from filinglake_app.output import DONE, QUARANTINED, counted, show, show_json, tell
+
+_LISTED = 20
+
+
+def run(args: Namespace) -> int:
+    started = time.perf_counter()
+    location, choices = location_of(args), choices_of(args)
+    if args.engine:
+        choices = choices.overriding({"build.engine": args.engine})
+    # A wrong path or sidecar is refused before a lake is made for it.
+    find_files(args.paths, choices.over().parsing, args.metadata)
+    if not args.paths and not Releases(lake_files(location, choices)).exist():
+        raise UsageError("There is nothing to build from. Give files, folders or --ticker.")
+
+    # Dagster takes seconds to import, which a wrong call shouldn't have to wait for.
+    from filinglake_app.building import building, run_to_completion
+
+    sources = {
+        "paths": [str(path) for path in args.paths],
+        "metadata": args.metadata and str(args.metadata),
+    }
+    with building(location, choices, candidate=args.candidate) as build:
+        if args.retry_quarantine:
+            retry_quarantine(build.engine.warehouse)
+            build.intake.given_again.update(build.intake.quarantined_before.values())
+        run_to_completion(build, sources)
+        summary = summarise(build, time.perf_counter() - started)
+    return report(summary, as_json=args.json)
+
+
+def summarise(build: Build, seconds: float) -> dict[str, Any]:
+    assert build.plan.base, "summarised before it published"
+    parsed, embedded = (build.totals.get(step, StepReport()) for step in ("parse", "embed"))
+    return {
+        "lake": build.plan.files.uri,
+        "release": build.plan.base.number,
+        "published": build.published,
+        "candidate": build.candidate,
+        "given": build.intake.counts["given"],
+        "parsed": parsed.written["filings"],
+        "parsed_pages": parsed.written["pages"],
+        "embedded": embedded.written["embeddings"],
+        "removed": parsed.removed,
+        "seconds": round(seconds, 2),
+        "step_seconds": {step: round(total.seconds, 2) for step, total in build.totals.items()},
+        "counts": build.plan.base.counts,
+        "quarantined": [
+            {field: row[field] for field in ("name", "location", "reason")}
+            for row in build.quarantined()
+        ],
+        "warnings": build.warnings,
+    }
+
+
+def report(summary: dict[str, Any], *, as_json: bool) -> int:
+    for warning in summary["warnings"]:
+        tell(f"note: {warning}")
+    quarantined = summary["quarantined"]
+    for row in quarantined[:_LISTED]:
+        tell(f"quarantined: {row['location']}: {row['reason']}")
+    if len(quarantined) > _LISTED:
+        tell(f"quarantined: {len(quarantined) - _LISTED:,} more; see `filinglake status`.")
+    if as_json:
+        show_json(summary)
+    else:
+        _show(summary)
+    return QUARANTINED if quarantined else DONE
+
+
+def describe_counts(counts: dict[str, int]) -> str:
+    parts = [counted(counts[f"{noun}s"], noun) for noun in ("filing", "page", "table")]
+    if counts["aliases"]:
+        parts.append(counted(counts["aliases"], "alias", "aliases"))
+    if counts["unread_pages"]:
+        parts.append(f"{counted(counts['unread_pages'], 'scanned page')} without text")
+    others = ("skipped", "quarantined", "superseded", "removed")
+    return ", ".join(parts + [f"{counts[fate]:,} {fate}" for fate in others if counts[fate]])
+
+
+def _show(summary: dict[str, Any]) -> None:
+    pages, seconds = summary["parsed_pages"], summary["seconds"]
+    show(
+        f"Parsed {counted(summary['parsed'], 'filing')} ({counted(pages, 'page')}) and embedded "
+        f"{counted(summary['embedded'], 'text')} in {seconds:.1f} s"
+        + (f": {pages / seconds:,.1f} pages/s." if pages else ".")
+    )
+    release = f"release {summary['release']}"
+    if summary["candidate"]:
+        headline = f"Candidate {summary['candidate']} is {release}"
+    else:
+        headline = f"Published {release}" if summary["published"] else f"Nothing new for {release}"
+    show(f"{headline}: {describe_counts(summary['counts'])}.")

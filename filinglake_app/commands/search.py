@@ -1,0 +1,55 @@
+"""`filinglake search`."""
+
+import textwrap
+from argparse import Namespace
+from functools import partial
+
+from filinglake.lake import Lake, SearchResult
+from filinglake.retrieval.results import Hit
+from filinglake_app.options import choices_of, location_of
+from filinglake_app.output import DONE, show, show_json, tell
+from filinglake_app.queries import answer_queries
+
+_WIDTH = 96
+_PASSAGE_LINES = 8
+
+
+def run(args: Namespace) -> int:
+    lake = Lake(location_of(args), choices_of(args), args.release)
+    search = partial(
+        lake.search,
+        k=args.k,
+        strategy=args.strategy,
+        company=args.company,
+        form=args.form,
+        year=args.year,
+    )
+    if args.queries:
+        return answer_queries(args.queries, lambda question: search(question).to_dict())
+    result = search(args.question)
+    if args.json:
+        show_json(result.to_dict())
+    else:
+        show_result(result)
+    return DONE
+
+
+def show_result(result: SearchResult) -> None:
+    for note in result.notes:
+        tell(f"note: {note}")
+    for hit in result.hits:
+        show(f"{hit.rank}. {citation(hit)}")
+        if hit.section:
+            show(f"   {textwrap.shorten(hit.section, _WIDTH, placeholder=' …')}")
+        lines = [part for line in hit.text.split("\n") for part in textwrap.wrap(line, _WIDTH)]
+        for line in lines[:_PASSAGE_LINES] + ["…"] * (len(lines) > _PASSAGE_LINES):
+            show(f"     {line}")
+        show()
+    if not result.hits:
+        show("No page matches.")
+
+
+def citation(hit: Hit) -> str:
+    period = hit.fiscal_year and f"{hit.fiscal_period or 'FY'} {hit.fiscal_year}"
+    filing = ", ".join(part for part in (hit.company, hit.form, period) if part)
+    return f"{hit.document}, page {hit.page}" + (f"  ({filing})" if filing else "")
