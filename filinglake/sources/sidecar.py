@@ -1,24 +1,20 @@
 """A sidecar: a CSV or JSONL file that gives filing data for files by their names."""
 
-import csv
-import io
-import json
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from filinglake.errors import FilinglakeError, UsageError
-from filinglake.parsing.formats import decode
+from filinglake.errors import UsageError
 from filinglake.sources.files import SourceFile
+from filinglake.sources.records import read_records
 from filinglake.sources.sidecar_values import FIELD_OF_HEADING, day_comes_first, read_value
 
 _LOG = logging.getLogger(__name__)
 _FILE = "file"
-_DELIMITERS = ",;\t|"
+_BLANKS = ("", "n/a", "#n/a", "null", "-")
 _EXTENSIONS = re.compile(r"(?:\.(?:pdf|html?|xhtml|txt|nc|md))?(?:\.gz)?$")
 
 _Row = tuple[int, dict[str, str]]
@@ -52,16 +48,13 @@ class Sidecar:
 
 
 def read_sidecar(path: Path) -> Sidecar:
+    rows = [_row(line, record) for line, record in read_records(path, _is_heading)]
+    if not any(values for _, values in rows):
+        known = ", ".join(dict.fromkeys(FIELD_OF_HEADING.values()))
+        raise UsageError(f"{path}: no row names a file and a field. The columns are: {known}.")
     try:
-        text = decode(path.read_bytes())
-    except OSError as error:
-        raise UsageError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
-    except FilinglakeError as error:
-        raise UsageError(f"{path} is not text. Save it as CSV or JSONL.") from error
-    try:
-        is_json = text.lstrip().startswith(("{", "["))
-        return Sidecar(path, _overrides(list(_json_rows(text) if is_json else _csv_rows(text))))
-    except (ValueError, csv.Error) as error:
+        return Sidecar(path, _overrides(rows))
+    except ValueError as error:
         raise UsageError(f"{path}: {error}") from error
 
 
@@ -89,48 +82,18 @@ def _field(heading: str) -> str | None:
     return FIELD_OF_HEADING.get(re.sub(r"[\W_]", "", heading.casefold()))
 
 
-def _row(line: int, pairs: Iterator[tuple[str, str]]) -> _Row:
+def _is_heading(cells: list[str]) -> bool:
+    fields = set(map(_field, cells)) - {None}
+    return _FILE in fields and len(fields) > 1
+
+
+def _row(line: int, record: dict[str, Any]) -> _Row:
     values: dict[str, str] = {}
-    for heading, text in pairs:
-        text = text.strip()
-        if (name := _field(heading)) and text.casefold() not in ("", "n/a", "#n/a", "null", "-"):
+    for heading, value in record.items():
+        text = _as_text(value).strip()
+        if (name := _field(heading)) and text.casefold() not in _BLANKS:
             values.setdefault(name, text)
     return line, values
-
-
-def _csv_rows(text: str) -> Iterator[_Row]:
-    """The heading row is the first that names the file column and a field, whatever is above."""
-    for delimiter in _DELIMITERS:
-        lines = io.StringIO(text, newline="")
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        for headings in reader:
-            fields = set(map(_field, headings)) - {None}
-            if _FILE in fields and len(fields) > 1:
-                for cells in reader:
-                    if any(cell.strip() for cell in cells[len(headings) :]):
-                        raise ValueError(
-                            f"line {reader.line_num} has more values than there are headings. "
-                            f'Put quotes around a value that holds "{delimiter}".'
-                        )
-                    if cells != headings:
-                        yield _row(reader.line_num, zip(headings, cells, strict=False))
-                return
-    known = ", ".join(dict.fromkeys(FIELD_OF_HEADING.values()))
-    raise ValueError(f"no heading row names the file and a field. The columns are: {known}.")
-
-
-def _json_rows(text: str) -> Iterator[_Row]:
-    """One object on each line, or one array of objects."""
-    is_array = text.lstrip().startswith("[")
-    for number, line in enumerate([text] if is_array else io.StringIO(text, newline=None), 1):
-        try:
-            parsed = json.loads(line) if line.strip() else []
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise ValueError(f"line {number} is not JSON. Write one object a line.") from error
-        for record in parsed if isinstance(parsed, list) else [parsed]:
-            if not isinstance(record, dict):
-                raise ValueError(f"line {number} is not a JSON object. Write one object a line.")
-            yield _row(number, ((key, _as_text(value)) for key, value in record.items()))
 
 
 def _as_text(value: object) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from filinglake.errors import UsageError
 from filinglake.evaluation.questions import Evidence, Question, QuestionSet
-from filinglake.evaluation.suites.records import read_records
 from filinglake.sources.beir import is_corpus
+from filinglake.sources.records import read_records
 
 _QRELS = ("qrels.tsv", "qrels/test.tsv")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from filinglake.errors import UsageError
 from filinglake.evaluation.questions import Evidence, Question, QuestionSet
-from filinglake.evaluation.suites.records import read_records
+from filinglake.sources.records import read_records
 
 _HEADINGS = {
     "id": "id qid questionid queryid",
