@@ -44,9 +44,7 @@ class FlowReader:
         self._paragraph = Paragraph()
         self._fonts: dict[tuple[Font, Style], Font] = {}
 
-    def read(
-        self, root: LexborNode, font: Font, indent: float = 0.0, depth: int = 0
-    ) -> Content:
+    def read(self, root: LexborNode, font: Font, indent: float = 0.0, depth: int = 0) -> Content:
         """The content of an element whose own style is already in `font` and `indent`."""
         content = Content([])
         items = content.items

@@ -56,6 +56,8 @@ def _fragments(placed: Placed) -> list[Fragment]:
 
     baseline = placed.top + ASCENT * size
     return [
-        Fragment(line.text[start:end], edge(start), edge(end), baseline, size, line.bold, line.italic)
+        Fragment(
+            line.text[start:end], edge(start), edge(end), baseline, size, line.bold, line.italic
+        )
         for start, end in cell_ranges(line.text)
     ]

@@ -30,7 +30,9 @@ def read_html(text: str) -> BlockDocument:
         return BlockDocument([])
     classes = class_declarations("".join(sheet.text() for sheet in tree.tags("style")))
     content = FlowReader(classes).read(tree.body, Font())
-    return BlockDocument(cut_pages(lay_out_placed(content.items)), _cover_facts(tree) if "dei:" in text else {})
+    return BlockDocument(
+        cut_pages(lay_out_placed(content.items)), _cover_facts(tree) if "dei:" in text else {}
+    )
 
 
 def _check_nesting(text: str) -> None:

@@ -68,7 +68,9 @@ def build_frame(rows: Rows) -> Frame | None:
     first = next((position for position in range(top) if parts[position][1]), None)
     if first is None:
         # Without headings, the lines down to a note on scale are the caption.
-        notes = [position + 1 for position in range(top) if is_only_scale_note(rows[position][0].text)]
+        notes = [
+            position + 1 for position in range(top) if is_only_scale_note(rows[position][0].text)
+        ]
         first = top = max(notes, default=0)
     bottom = len(rows)
     while bottom > top and not parts[bottom - 1][1]:

@@ -2,18 +2,12 @@
 
 import re
 from datetime import date, timedelta
-from functools import lru_cache
-from typing import Literal, NamedTuple
 
 from filinglake.parsing.dates import make_date
 from filinglake.parsing.tables.fiscal_calendar import FiscalCalendar
 from filinglake.parsing.tables.frame import Header, Row
-from filinglake.parsing.tables.period_phrases import (
-    YEAR_LONG,
-    Phrase,
-    is_only_period,
-    parse_period,
-)
+from filinglake.parsing.tables.period_phrases import YEAR_LONG, Phrase, parse_period
+from filinglake.parsing.tables.row_dates import RowDate, is_balance_item, row_date
 
 Period = tuple[date | None, date | None]
 """First and last day. A balance, or a period of unknown length, has no first day."""
@@ -21,61 +15,12 @@ Period = tuple[date | None, date | None]
 _UNKNOWN: Period = (None, None)
 _NOTHING = Phrase()
 _DAY = timedelta(days=1)
-_OPENING = re.compile(
-    r"\b(?:beginning|start) of (?:the )?(?:fiscal )?(?:period|year|quarter)|^(?:beginning|opening)\b"
-    r"|\b(?:beginning|opening) balance|[-–—,] ?beginning$"
-)
-_CLOSING = re.compile(
-    r"\bend of (?:the )?(?:fiscal )?(?:period|year|quarter)|^(?:ending|closing)\b"
-    r"|\b(?:ending|closing) balance|[-–—,] ?ending$|\b(?:period|year)[- ]end$"
-)
-# A label with these words describes a thing that has a date; the date is not the figure's.
-_DESCRIBES = re.compile(
-    r"\b(?:due|matur\w+|expir\w+|dated|payable|authorized|par value|respectively|notes?|through"
-    r"|effective|thereafter|after|before|prior|remainder|remaining|program|plan)\b"
-)
-_BALANCE = re.compile(r"\b(?:balances?|outstanding|(?:non-?|un)vested|as of|at)\b")
 _FLOW_STATEMENT = re.compile(
     r"statements? of (?:consolidated )?(?:comprehensive )?(?:income|operations|earnings|cash|loss)"
     r"|(?:income|cash flows?) statements?",
     re.IGNORECASE,
 )
-_PARENTHESES = re.compile(r"\([^()]*\)")
-# A longer label is a description, in which a date or "beginning of the year" is incidental.
-_MAX_LABEL_CHARACTERS = 110
 _CHANGE = re.compile(r"\bvs\b|versus|compared|\bover\b|\bfrom\b", re.IGNORECASE)
-
-
-class RowDate(NamedTuple):
-    """What a row's label says about time."""
-
-    phrase: Phrase | None
-    role: Literal["period", "balance", "opening", "closing"]
-
-
-@lru_cache(maxsize=8192)
-def row_date(label: str) -> RowDate | None:
-    if len(label) > _MAX_LABEL_CHARACTERS:
-        return None
-    if "(" in label and not is_only_period(label):
-        label = _PARENTHESES.sub("", label).strip()
-    lower = label.lower()
-    phrase = parse_period(label)
-    if phrase and not (phrase.years or phrase.month or phrase.length):
-        phrase = None
-    if phrase and is_only_period(label):
-        is_day = phrase.day and not (phrase.length or phrase.start)
-        return RowDate(phrase, "balance" if is_day else "period")
-    if phrase and len(phrase.dates) <= 1 and not _DESCRIBES.search(lower):
-        if phrase.length and phrase.years and not _BALANCE.search(lower):
-            return RowDate(phrase, "period")
-        if phrase.day or (len(phrase.years) == 1 and _BALANCE.search(lower)):
-            return RowDate(phrase, "balance")
-    if ("begin" in lower or "open" in lower or "start" in lower) and _OPENING.search(lower):
-        return RowDate(None, "opening")
-    if ("end" in lower or "clos" in lower) and _CLOSING.search(lower):
-        return RowDate(None, "closing")
-    return None
 
 
 class TablePeriods:
@@ -110,14 +55,19 @@ class TablePeriods:
             if dated and dated.phrase and self._is_ahead(dated.phrase):
                 dated = None
             if dated is None:
-                nature = nature_of(row.label) or ("flow" if in_roll_forward else self._nature)
-                periods.append(self._by_nature(plain, grouped, nature) if nature else plain)
+                if in_roll_forward:
+                    periods.append([self._as_flow(period) for period in plain])
+                elif is_balance_item(row.label):
+                    periods.append([(None, end) for _, end in plain])
+                else:
+                    periods.append(plain)
             elif dated.phrase and not row.values:
                 grouped = [_within(column, dated.phrase) for column in columns]
                 plain = self._across(header, grouped)
                 periods.append(plain)
-            elif dated.phrase and any(row_date(path[-1]) for path in header.paths if path) and not any(column.years for column in columns) and self._has_balance_columns(header):
-                periods.append(self._across(header, [_within(dated.phrase, column) for column in columns]))
+            elif dated.phrase and _has_balance_columns(header):
+                phrases = [_within(dated.phrase, column) for column in columns]
+                periods.append(self._across(header, phrases))
             else:
                 periods.append([self._of_dated_row(dated, column) for column in grouped])
                 if dated.role in ("opening", "closing"):
@@ -126,6 +76,31 @@ class TablePeriods:
                     balances.append(position)
         self._roll_forward(periods, balances)
         return periods
+
+    def _across(self, header: Header, phrases: list[Phrase]) -> list[Period]:
+        """The period of each column. A roll-forward may run from left to right."""
+        periods = [self._resolve(phrase) for phrase in phrases]
+        opened: int | None = None
+        for column, path in enumerate(header.paths):
+            dated = row_date(path[-1]) if path else None
+            if dated and dated.role in ("opening", "closing"):
+                periods[column] = self._of_dated_row(dated, phrases[column])
+            elif dated and dated.role == "balance" and (day := periods[column][1]):
+                if opened is not None and column > opened + 1:
+                    before = self._as_close(periods[opened][1] or day)
+                    changes = range(opened + 1, column)
+                    if before < day and not any(phrases[each].years for each in changes):
+                        periods[opened] = (None, before)
+                        periods[opened + 1 : column] = [(before + _DAY, day)] * len(changes)
+                opened = column
+        return periods
+
+    def _as_flow(self, period: Period) -> Period:
+        """In an annual report, the changes between two balances are those of a year."""
+        start, end = period
+        if end and not start and self._calendar.is_annual:
+            return self._calendar.start(end, YEAR_LONG), end
+        return period
 
     def _column_phrases(self, header: Header) -> list[Phrase]:
         stub = parse_period(" ".join(header.stub)) or _NOTHING
@@ -262,6 +237,11 @@ class TablePeriods:
         if length.unit == "month" and length.count in (6, 9):
             quarter = length.count // 3
         return calendar.quarter_end(year, quarter) if quarter else None
+
+
+def _has_balance_columns(header: Header) -> bool:
+    dates = (row_date(path[-1]) for path in header.paths if path)
+    return any(dated and dated.role == "opening" for dated in dates)
 
 
 def _within(outer: Phrase, inner: Phrase) -> Phrase:

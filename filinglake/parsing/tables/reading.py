@@ -11,8 +11,9 @@ from filinglake.parsing.tables.fiscal_calendar import FiscalCalendar
 from filinglake.parsing.tables.frame import Header
 from filinglake.parsing.tables.markdown import to_markdown
 from filinglake.parsing.tables.period_phrases import YEAR_LONG, parse_period
-from filinglake.parsing.tables.periods import TablePeriods, row_date
+from filinglake.parsing.tables.periods import TablePeriods
 from filinglake.parsing.tables.quantities import TableMeasures
+from filinglake.parsing.tables.row_dates import row_date
 from filinglake.parsing.tables.row_paths import row_paths
 from filinglake.parsing.tables.scales import is_only_scale_note
 
