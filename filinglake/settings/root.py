@@ -14,6 +14,7 @@ from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from filinglake.errors import UsageError
+from filinglake.settings.answering import AnsweringSettings
 from filinglake.settings.building import (
     BuildSettings,
     ChecksSettings,
@@ -24,6 +25,7 @@ from filinglake.settings.building import (
 from filinglake.settings.encoder import EncoderSettings
 from filinglake.settings.evaluation import EvaluationSettings
 from filinglake.settings.index import IndexSettings
+from filinglake.settings.language import LanguageSettings
 from filinglake.settings.parsing import ParsingSettings
 from filinglake.settings.retrieval import RetrievalSettings
 
@@ -36,6 +38,7 @@ PROFILES: Values = tomllib.loads(Path(__file__).with_name("profiles.toml").read_
 _NOT_REMEMBERED: Values = {
     "storage": True,
     "dagster": True,
+    "language": True,  # A lake from elsewhere must not decide where questions are sent.
     "build": {"engine", "workers"},
     "encoder": {"device"},
 }
@@ -58,6 +61,8 @@ class Settings(BaseSettings):
     encoder: EncoderSettings = EncoderSettings()
     index: IndexSettings = IndexSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
+    answering: AnsweringSettings = AnsweringSettings()
+    language: LanguageSettings = LanguageSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     build: BuildSettings = BuildSettings()
     checks: ChecksSettings = ChecksSettings()
