@@ -14,22 +14,26 @@ _LOG_EVERY_SECONDS = 10
 
 
 @contextmanager
-def show_progress(name: str, total: float | None) -> Iterator[Callable[[float], None]]:
+def show_progress(
+    name: str, total: float | None, unit: str = "MB"
+) -> Iterator[Callable[[float], None]]:
     started = logged = time.monotonic()
     done = 0.0
     bar = Progress(
-        TextColumn(f"{name:<10}"),
+        TextColumn("{task.fields[name]:<10}", markup=False),
         BarColumn(),
         TextColumn("{task.description}"),
         console=Console(stderr=True),
         transient=True,
         disable=not sys.stderr.isatty(),
     )
-    task = bar.add_task("", total=total)
+    task = bar.add_task("", total=total, name=name)
 
     def state() -> str:
         rate = done / max(time.monotonic() - started, 1e-3)
-        line = f"{done / 1e6:,.1f} MB at {rate / 1e6:,.2f} MB/s"
+        line = f"{done:,.0f} {unit} at {rate:,.1f}/s"
+        if unit == "MB":
+            line = f"{done / 1e6:,.1f} MB at {rate / 1e6:,.2f} MB/s"
         if total and rate and done < total * 0.999:
             line = f"{done / total:.0%}, {line}, {duration((total - done) / rate)} left"
         return line

@@ -29,8 +29,13 @@ class _File(BaseModel):
 
 
 def combinations(strategies: Sequence[str], releases: Sequence[str]) -> list[Condition]:
+    several = len(set(releases)) > 1
     return [
-        Condition(strategy=strategy, release=release)
+        Condition(
+            name=", ".join(filter(None, [strategy, f"release {release}"])) if several else None,
+            strategy=strategy,
+            release=None if release == "live" else release,
+        )
         for release in [*dict.fromkeys(releases)] or [None]
         for strategy in [*dict.fromkeys(strategies)] or [None]
     ]

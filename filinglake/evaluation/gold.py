@@ -5,13 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from filinglake.errors import FilinglakeError
 from filinglake.evaluation.passages import fragments, plain
 from filinglake.evaluation.questions import Evidence, Question, QuestionSet
 from filinglake.index.interface import PageKey
 from filinglake.lake import Lake
 from filinglake.sources.local import find_files
 from filinglake.storage.hashing import content_hash
-from filinglake.errors import FilinglakeError
 
 _EXTENSIONS = re.compile(r"(?:\.(?:pdf|html?|xhtml|txt|nc|md))?(?:\.(?:gz|bz2|xz))?$")
 
@@ -56,7 +56,9 @@ def resolve(lake: Lake, questions: QuestionSet) -> Labels:
     filings = lake.table("filings", ["filing_id", "form"]).to_pydict()
     forms = dict(zip(filings["filing_id"], filings["form"], strict=True))
     evidence = [item for question in questions.questions for item in question.evidence]
-    named = _filings_named(lake, {item.document for item in evidence}, set(forms), questions.filings)
+    named = _filings_named(
+        lake, {item.document for item in evidence}, set(forms), questions.filings
+    )
     pages = _Pages(
         lake,
         filing_ids={one for item in evidence for one in named[item.document]},

@@ -1,7 +1,7 @@
 """The scores of one ranking against one question's gold labels."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from math import nan
 from typing import Any
 
@@ -56,18 +56,21 @@ def overlap(hits: Sequence[Hit], gold: Gold) -> dict[str, float]:
     """The best BLEU and ROUGE-L F1, from 0 to 1, between a top passage and any evidence text."""
     references = [item.text for item in gold.question.evidence if item.text]
     pairs = [(hit.text, reference) for hit in hits[:TOP] for reference in references]
-    bleu, rouge = _text_scorers()
     floor = 0.0 if references else nan
+    scores = [_bleu_and_rouge(text, reference) for text, reference in pairs]
     return {
-        "bleu_at_5": max(
-            (bleu.sentence_score(text, [reference]).score / 100 for text, reference in pairs),
-            default=floor,
-        ),
-        "rouge_l_at_5": max(
-            (rouge.score(reference, text)["rougeL"].fmeasure for text, reference in pairs),
-            default=floor,
-        ),
+        "bleu_at_5": max((bleu for bleu, _ in scores), default=floor),
+        "rouge_l_at_5": max((rouge for _, rouge in scores), default=floor),
     }
+
+
+@lru_cache(maxsize=4096)  # ROUGE-L is quadratic, and conditions mostly find the same passages.
+def _bleu_and_rouge(text: str, reference: str) -> tuple[float, float]:
+    bleu, rouge = _text_scorers()
+    return (
+        bleu.sentence_score(text, [reference]).score / 100,
+        rouge.score(reference, text)["rougeL"].fmeasure,
+    )
 
 
 @cache
@@ -96,7 +99,7 @@ def _share(found: list[bool]) -> float:
 
 
 def _trec_scores(hits: Sequence[Hit], targets: list[Target]) -> dict[str, float]:
-    """Each target is one relevant document, so a second page with the same evidence earns nothing."""
+    """Each target is one relevant document: a second page with the same evidence earns nothing."""
     if not targets:
         return dict.fromkeys(_TREC_FLOOR, nan)
     run: dict[str, float] = {}

@@ -50,7 +50,9 @@ def _misses(axes: Axes, result: Result, summary: Summary) -> None:
         axes.barh(rows, counts[kind], left=starts[kind], label=label, color=colour)
     axes.set_yticks(rows, counts.index, parse_math=False)
     axes.set_xlabel("Questions")
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=len(_OUTCOMES), frameon=False)
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, -0.12), ncols=len(_OUTCOMES), frameon=False
+    )
 
 
 def _stages(axes: Axes, result: Result, summary: Summary) -> None:
@@ -58,6 +60,8 @@ def _stages(axes: Axes, result: Result, summary: Summary) -> None:
         {step.name: step.ms for step in asked.found.stages} for asked in result.asked.values()
     )
     if not times.empty:
-        axes.boxplot(times.fillna(0), tick_labels=times.columns, orientation="horizontal", whis=(5, 95))
+        axes.boxplot(
+            times.fillna(0), tick_labels=times.columns, orientation="horizontal", whis=(5, 95)
+        )
         axes.invert_yaxis()
         axes.set_xlabel("Milliseconds; whiskers at the 5th and 95th percentiles")

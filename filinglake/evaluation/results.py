@@ -33,6 +33,12 @@ class Result:
     """The strategy, release, model, data and settings."""
     asked: dict[str, Asked] = field(default_factory=dict)
 
+    def misses(self) -> list[dict[str, Any]]:
+        """The details of each question that lacks a gold filing or page in its top five."""
+        missed = self.details[self.details["miss"].isin(["document", "page"])].reset_index()
+        missed = missed.astype({"gold_rank": "Int64"}).assign(condition=self.condition)
+        return list(missed.to_dict("records"))
+
 
 def combine(suite: str, results: Sequence[Result]) -> Result:
     """One condition over several sets, with what their provenance has in common."""

@@ -42,13 +42,12 @@ def evaluate(
     for condition, opened in zip(conditions, lakes, strict=True):
         # A mistake in the last condition should not surface only after all the others have run.
         opened.search(_WARM_UP, metrics.DEPTH, strategy=condition.strategy, within=within)
-    several_releases = len({opened.release.number for opened in lakes}) > 1
     labels: dict[int, Labels] = {}
     results = []
     for condition, opened in zip(conditions, lakes, strict=True):
         number = opened.release.number
         strategy = condition.strategy or opened.settings.retrieval.strategy
-        name = condition.name or strategy + several_releases * f", release {number}"
+        name = condition.name or strategy
         if number not in labels:
             labels[number] = _labels(opened, questions)
         run = _Run(opened, strategy, within, extras)
@@ -88,7 +87,9 @@ class _Run:
                 one = asked[gold.question.id] = self._ask(gold, self._within)
                 row = self._score(one.found.hits, gold)
                 for view, hits in self._other_views(gold):
-                    row |= {f"{view}/{key}": value for key, value in self._score(hits, gold).items()}
+                    row |= {
+                        f"{view}/{key}": value for key, value in self._score(hits, gold).items()
+                    }
                 scores.append(row)
                 groups.append({"form": gold.form, **gold.question.groups})
                 details.append(_details(one, gold, row))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from filinglake.errors import UsageError
 from filinglake.evaluation.metrics import MISSES
+from filinglake.evaluation.questions import QuestionSet
 from filinglake.evaluation.results import Result, compare, strata
 from filinglake.evaluation.statistics import Estimate, Paired, estimate, holm
 
@@ -32,6 +33,12 @@ class Summary:
     against_baseline: dict[str, Paired] = field(default_factory=dict)
     run_id: str | None = None
     """In MLflow, once it is logged."""
+
+
+def check_groups(sets: Sequence[QuestionSet], by: Sequence[str]) -> None:
+    known = {"form"} | {name for each in sets for one in each.questions for name in one.groups}
+    if unknown := [name for name in by if name.lower() not in known]:
+        raise UsageError(f"The questions have no {unknown[0]!r}, but: {', '.join(sorted(known))}.")
 
 
 def summarise(results: Sequence[Result], by: Sequence[str] = ()) -> list[Summary]:
@@ -68,11 +75,10 @@ def _summary(result: Result, by: Sequence[str]) -> Summary:
 def _breakdowns(
     scores: pd.DataFrame, groups: pd.DataFrame, by: Sequence[str]
 ) -> list[dict[str, Any]]:
-    if unknown := [name for name in by if name not in groups]:
-        raise UsageError(f"The questions have no {unknown[0]!r}, but: {', '.join(groups)}.")
     usual = [name for name in _USUAL_GROUPS if name in groups and groups[name].notna().any()]
     return [
         {"by": name, "group": group, "questions": len(rows), **rows.mean().dropna().to_dict()}
-        for name in dict.fromkeys([*usual, *by])
+        for name in dict.fromkeys([*usual, *map(str.lower, by)])
+        if name in groups
         for group, rows in scores.groupby(groups[name].fillna("unknown"))
     ]

@@ -41,6 +41,8 @@ class Tracker:
 
     def __init__(self, local_folder: Path, settings: EvaluationSettings) -> None:
         self.uri = tracking_uri(local_folder, settings)
+        self.place = "evaluation.tracking_uri" if settings.tracking_uri else self.uri
+        """For users to read: a configured address may hold a password."""
         self._settings = settings
         folder = local_folder / "mlflow"
         folder.mkdir(parents=True, exist_ok=True)
@@ -60,7 +62,9 @@ class Tracker:
         with self._explained():
             name = f"{result.suite}: {result.condition}"
             labels = {"suite": result.suite, "condition": result.condition, **(tags or {})}
-            run_id = self.client.create_run(self.experiment_id, tags=labels, run_name=name).info.run_id
+            run_id = self.client.create_run(
+                self.experiment_id, tags=labels, run_name=name
+            ).info.run_id
             status = "FAILED"
             try:
                 self._fill(run_id, result, summary, extras)
