@@ -20,4 +20,11 @@ def dagster_home(files: LakeFiles, settings: Settings) -> Path:
 
 
 def open_instance(files: LakeFiles, settings: Settings) -> dg.DagsterInstance:
-    return dg.DagsterInstance.from_config(str(dagster_home(files, settings)))
+    """For a run inside a command, whose output goes to the terminal."""
+    # Capturing it too would start four processes for each run.
+    uncaptured = {
+        "module": "dagster._core.storage.noop_compute_log_manager",
+        "class": "NoOpComputeLogManager",
+    }
+    home = str(dagster_home(files, settings))
+    return dg.DagsterInstance.local_temp(home, overrides={"compute_logs": uncaptured})

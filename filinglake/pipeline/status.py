@@ -3,8 +3,6 @@
 from contextlib import closing
 from typing import Any
 
-from deltalake.exceptions import TableNotFoundError
-
 from filinglake.models.spec import EncoderSpec
 from filinglake.pipeline.catalogue import wanted
 from filinglake.pipeline.local import LocalEngine
@@ -42,11 +40,10 @@ def lake_status(files: LakeFiles) -> dict[str, Any]:
         "releases": [_summary(releases.get(n), head) for n in releases.numbers()[-_LISTED:]],
     }
     encoder = EncoderSpec(**live.encoder) if live and live.encoder else None
-    try:
-        return status | _working_state(Plan(files, Settings(**remembered), encoder, live, {}))
-    except TableNotFoundError:
-        # The first build has not yet made its tables.
+    plan = Plan(files, Settings(**remembered), encoder, live, {})
+    if not plan.warehouse().complete():
         return status | {"pending": {}, "quarantine": [], "skipped": []}
+    return status | _working_state(plan)
 
 
 def _working_state(plan: Plan) -> dict[str, Any]:

@@ -68,6 +68,16 @@ class Warehouse:
                     storage_options=self.files.options,
                 )
 
+    def complete(self) -> bool:
+        """False until a first build has made every table."""
+        if self.files.folder and not self.files.folder.exists():
+            return False
+        try:
+            self.versions()
+        except TableNotFoundError:
+            return False
+        return True
+
     def uri_of(self, table: Table) -> str:
         return self.files.uri_of(self.paths[table.name])
 

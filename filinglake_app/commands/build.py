@@ -2,17 +2,20 @@
 
 import time
 from argparse import Namespace
+from dataclasses import asdict
 from typing import Any
 
 from filinglake.errors import UsageError
 from filinglake.lake import lake_files
 from filinglake.pipeline.build import Build
+from filinglake.pipeline.forecast import Forecast, forecast
 from filinglake.pipeline.history import retry_quarantine
 from filinglake.pipeline.steps import StepReport
+from filinglake.pipeline.writer import make_plan
 from filinglake.sources.local import find_files
 from filinglake.storage.releases import Releases
 from filinglake_app.options import choices_of, location_of
-from filinglake_app.output import DONE, QUARANTINED, counted, show, show_json, tell
+from filinglake_app.output import DONE, QUARANTINED, counted, duration, show, show_json, tell
 
 _LISTED = 20
 
@@ -23,9 +26,12 @@ def run(args: Namespace) -> int:
     if args.engine:
         choices = choices.overriding({"build.engine": args.engine})
     # A wrong path or sidecar is refused before a lake is made for it.
-    find_files(args.paths, choices.over().parsing, args.metadata)
+    files = find_files(args.paths, choices.over().parsing, args.metadata)
     if not args.paths and not Releases(lake_files(location, choices)).exist():
         raise UsageError("There is nothing to build from. Give files, folders or --ticker.")
+    if args.dry_run:
+        plan = make_plan(lake_files(location, choices), choices, candidate=args.candidate)
+        return report_forecast(forecast(plan, files), as_json=args.json)
 
     # Dagster takes seconds to import, which a wrong call shouldn't have to wait for.
     from filinglake_app.building import building, run_to_completion
@@ -80,6 +86,19 @@ def report(summary: dict[str, Any], *, as_json: bool) -> int:
     else:
         _show(summary)
     return QUARANTINED if quarantined else DONE
+
+
+def report_forecast(work: Forecast, *, as_json: bool) -> int:
+    if as_json:
+        show_json(asdict(work))
+        return DONE
+    if work.fetch_filings:
+        show(f"Would fetch {counted(work.fetch_filings, 'filing')} from EDGAR.")
+    show(f"Would parse {counted(work.parse_filings, 'filing')} ({work.parse_bytes / 1e6:,.1f} MB).")
+    show(f"Would embed up to {work.embed_characters / 1e6:,.1f} MB of text.")
+    show(f"Would index {counted(work.index_filings, 'filing')}.")
+    show(f"That would take about {duration(work.seconds)}. Nothing was changed.")
+    return DONE
 
 
 def describe_counts(counts: dict[str, int]) -> str:
