@@ -11,14 +11,16 @@ from filinglake.parsing.html.placed import place
 from filinglake.parsing.html.preformatted import read_preformatted
 from filinglake.parsing.html.styles import Style, parse_style
 
-_BLOCK_TAGS = frozenset(
-    "address article aside blockquote body caption center dd details dir div dl dt fieldset "
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr li main menu nav ol p pre section "
-    "summary table tbody td tfoot th thead tr ul".split()
-)
-_UNSEEN_TAGS = frozenset(
-    "head iframe ix:header ix:hidden noscript script select style template title xml".split()
-)
+_BLOCK_TAGS = frozenset({
+    "address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details",
+    "dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2",
+    "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "menu", "nav", "ol", "p", "pre",
+    "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
+})  # fmt: skip
+_UNSEEN_TAGS = frozenset({
+    "head", "iframe", "ix:header", "ix:hidden", "noscript", "script", "select", "style",
+    "template", "title", "xml",
+})  # fmt: skip
 _TAG_STYLES = {
     "b": "font-weight:bold",
     "strong": "font-weight:bold",

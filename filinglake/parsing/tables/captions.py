@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from filinglake.parsing.blocks import TextBlock
+from filinglake.parsing.structure.statements import titled_statement
 from filinglake.parsing.tables.columns import without_marks
 from filinglake.parsing.tables.figures import MARK
 from filinglake.parsing.tables.period_phrases import Phrase, is_only_period, parse_period
@@ -24,7 +25,7 @@ _STANDING = re.compile(
 _MAX_TITLE_CHARACTERS = 160
 _MAX_SENTENCE_TITLE_CHARACTERS = 300
 # Company, statement name, period, scale, "unaudited": a caption has a handful of lines.
-MAX_CAPTION_BLOCKS = 7
+_MAX_CAPTION_BLOCKS = 7
 # Only the end of a paragraph introduces the table after it.
 _INTRODUCTION_CHARACTERS = 700
 
@@ -34,15 +35,20 @@ class Caption:
     title: str | None = None
     period: Phrase | None = None
     note: ScaleNote | None = None
+    statement: str | None = None
+    """The kind of financial statement that the title names."""
 
 
-def read_caption(before: list[TextBlock]) -> Caption:
-    """From the blocks between the table and the one before it."""
+def read_caption(before: list[TextBlock], stub: list[str]) -> Caption:
+    """From the blocks between the table and the one before it, and the text over its labels."""
     caption = Caption()
+    for text in stub:
+        _take_statement(caption, text)
     periods: list[str] = []
-    for block in reversed(before[-MAX_CAPTION_BLOCKS:]):
+    for block in reversed(before[-_MAX_CAPTION_BLOCKS:]):
         text = block.text
-        if is_prose(block):
+        _take_statement(caption, text)
+        if is_prose(block) and caption.title != text:
             if _FOOTNOTE.match(text):
                 break
             tail = text[-_INTRODUCTION_CHARACTERS:]
@@ -57,21 +63,34 @@ def read_caption(before: list[TextBlock]) -> Caption:
             break
         caption.note = caption.note or find_scale_note(text)
         names_period = is_only_period(text)
-        if names_period or (caption.title is None and parse_period(text)):
+        if names_period or (caption.title in (None, text) and parse_period(text)):
             periods.insert(0, text)
-        is_aside = names_period or is_only_scale_note(text) or _ASIDE.fullmatch(text)
-        if caption.title is None and not is_aside:
+        if caption.title is None and not _is_aside(text):
             caption.title = without_marks(text)
     if caption.title is None:
+        titles = (text for text in stub if text.count(" ") > 1 or text.isupper())
+        caption.title = next((without_marks(text) for text in titles if not _is_aside(text)), None)
+    if caption.title is None:
         headings = (block for block in reversed(before) if block.bold and not is_prose(block))
-        titles = (block.text for block in headings if not _ASIDE.fullmatch(block.text))
-        caption.title = next((text for text in titles if not is_only_period(text)), None)
+        caption.title = next((each.text for each in headings if not _is_aside(each.text)), None)
     caption.period = parse_period(" ".join(periods)) if periods else None
     return caption
 
 
+def _take_statement(caption: Caption, text: str) -> None:
+    """A statement's name is the title even when the company's or a remark stands nearer."""
+    if caption.statement is None and (statement := titled_statement(text)):
+        caption.statement, caption.title = statement, text
+
+
+def _is_aside(text: str) -> bool:
+    return is_only_period(text) or is_only_scale_note(text) or bool(_ASIDE.fullmatch(text))
+
+
 def is_prose(block: TextBlock) -> bool:
     text = block.text
+    if is_only_period(text):
+        return False
     if len(text) > _MAX_TITLE_CHARACTERS:
         return not is_only_scale_note(text)
     return text[-1] in ".:" and text.count(" ") > 5 and not is_only_scale_note(text)

@@ -40,9 +40,9 @@ class Columns:
     def __len__(self) -> int:
         return len(self._starts)
 
-    @property
-    def left(self) -> int:
-        return self._starts[0]
+    def under(self, entry: Entry) -> range:
+        """The columns that an entry overlaps."""
+        return range(*self._overlapping(entry.start, entry.end))
 
     def of(self, entry: Entry) -> int:
         """Numbers are set flush right, and words flush left."""
@@ -51,11 +51,7 @@ class Columns:
 
     def add_empty(self, headings: list[Entry]) -> None:
         """Give a column to each heading that has no values under or beside it."""
-        covered = {
-            column
-            for entry in headings
-            for column in range(*self._overlapping(entry.start, entry.end))
-        }
+        covered = {column for entry in headings for column in self.under(entry)}
         if len(covered) < len(self):
             return
         for entry in headings:
@@ -132,6 +128,11 @@ def without_marks(text: str) -> str:
     return text
 
 
+def _has_length(heading: str) -> bool:
+    period = parse_period(heading)
+    return period is not None and period.length is not None and not period.quarter
+
+
 def _runs_on(above: str, text: str) -> bool:
     return not is_only_scale_note(text) and not is_only_scale_note(above)
 
@@ -152,8 +153,8 @@ def _over_repeats(tier: list[Heading], below: list[list[str]]) -> list[Heading] 
 
 
 def _over_dates(tier: list[Heading], below: list[list[str]]) -> list[Heading]:
-    """A heading such as "Year ended May 31," also stands over the bare years beside those it touches."""
-    free = [bool(path) and is_only_period(path[0]) for path in below]
+    """A heading like "Year ended May 31," also covers the bare years beside those it touches."""
+    free = [bool(path) and is_only_period(path[0]) and not _has_length(path[0]) for path in below]
     for heading in tier:
         free[heading.first : heading.last + 1] = [False] * (heading.last - heading.first + 1)
     widened = []

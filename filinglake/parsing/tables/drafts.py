@@ -18,6 +18,7 @@ from filinglake.parsing.tables.row_paths import join_wrapped_labels
 from filinglake.parsing.tables.scales import ScaleNote, heading_scale_note, is_only_scale_note
 
 _CONTINUED = re.compile(r"\bcont(?:inued|['’]d|\.)", re.IGNORECASE)
+_SECOND_SIDE = re.compile(r"liabilities|(?:share|stock)holders|equity", re.IGNORECASE)
 # Between the parts of one table stand at most a footer, a header and a repeated caption.
 _MAX_BLOCKS_BETWEEN_PARTS = 8
 
@@ -32,6 +33,8 @@ class Draft:
     note: ScaleNote | None = None
     has_own_note: bool = False
     """The note is the table's, not one that stands for a whole section."""
+    currency: str | None = None
+    """Of the first symbol in the table."""
     footnotes: list[str] = field(default_factory=list)
     continues: int | None = None
 
@@ -49,7 +52,8 @@ def draft_tables(pages: list[BlockPage]) -> list[list[TextBlock | Draft]]:
             between.append(block)
             continue
         standing = standing_note(between) or standing
-        block.caption = read_caption(between)
+        block.caption = read_caption(between, block.rows[0].header.stub)
+        block.currency = _first_currency(block)
         block.note = _combine(_own_note(block), block.caption.note)
         if previous:
             previous.footnotes = read_footnotes(between)
@@ -82,6 +86,11 @@ def _draft_page(page: BlockPage, number: int) -> list[TextBlock | Draft]:
     return blocks
 
 
+def _first_currency(draft: Draft) -> str | None:
+    figures = (entry.figure for row in draft.rows for _, entry in row.values)
+    return next((figure.currency for figure in figures if figure and figure.currency), None)
+
+
 def _own_note(draft: Draft) -> ScaleNote | None:
     """A note inside the table that is for all of it."""
     first = draft.rows[0]
@@ -104,37 +113,45 @@ def _combine(near: ScaleNote | None, far: ScaleNote | None) -> ScaleNote | None:
 
 def _carry_over(previous: Draft, draft: Draft, between: list[TextBlock]) -> bool:
     """Give a table what it leaves to the one just before. True if the two are one table."""
-    if (
-        draft.page > previous.page + 1
-        or len(between) - len(previous.footnotes) > _MAX_BLOCKS_BETWEEN_PARTS
-    ):
-        return False
-    if any(map(is_prose, between[len(previous.footnotes) :])):
+    if draft.page > previous.page + 1:
         return False
     header, before = draft.rows[0].header, previous.rows[-1].header
-    title = draft.caption.title
+    caption, earlier = draft.caption, previous.caption
     note = previous.note if previous.has_own_note else None
-    if draft.page == previous.page or title is None:
+    same_headings = bool(header.tiers) and header.paths == before.paths
+    if same_headings and draft.page == previous.page and draft.currency == previous.currency:
         draft.note = draft.note or note
-    if title is None:
-        draft.caption.period = draft.caption.period or previous.caption.period
+    apart = between[len(previous.footnotes) :]
+    if len(apart) > _MAX_BLOCKS_BETWEEN_PARTS or any(map(is_prose, apart)):
+        return False
+    if caption.title is None or (draft.page == previous.page and draft.currency):
+        draft.note = draft.note or note
+    if caption.title is None:
+        caption.period = caption.period or earlier.period
     if draft.column_count != previous.column_count:
+        return False
+    if caption.statement and caption.statement != earlier.statement:
         return False
     if not header.tiers:
         _lend_header(before, draft)
-    elif header.paths != before.paths:
-        return False
-    elif (
-        title
-        and title != previous.caption.title
-        and not any(_CONTINUED.search(b.text) for b in between)
-    ):
+    elif not same_headings or not _is_same_title(caption, earlier, apart):
         return False
     draft.note = draft.note or note
-    draft.caption.period = draft.caption.period or previous.caption.period
-    if title is None or draft.page > previous.page:
-        draft.caption.title = previous.caption.title or title
+    draft.currency = draft.currency or previous.currency
+    caption.period = caption.period or earlier.period
+    caption.statement = earlier.statement
+    if caption.title is None or draft.page > previous.page:
+        caption.title = earlier.title or caption.title
     return True
+
+
+def _is_same_title(caption: Caption, earlier: Caption, apart: list[TextBlock]) -> bool:
+    return (
+        caption.title in (None, earlier.title)
+        or caption.statement is not None
+        or any(_CONTINUED.search(block.text) for block in apart)
+        or (earlier.statement == "balance_sheet" and bool(_SECOND_SIDE.match(caption.title or "")))
+    )
 
 
 def _lend_header(header: Header, draft: Draft) -> None:

@@ -1,4 +1,4 @@
-"""When a filer's years and quarters end, from its cover data and the dates that its tables print."""
+"""When a filer's years and quarters end, from its cover data and the dates in its tables."""
 
 from collections import Counter
 from datetime import date, timedelta
@@ -12,6 +12,8 @@ _DAY = timedelta(days=1)
 _WEEK_DAYS = 7
 # Where quarters have 12 or 16 weeks, they end up to this far from the calendar's.
 _UNEVEN_QUARTER_DAYS = 25
+# A date in this many headings is one of the filer's own, not a contract's or a tax year's.
+_HABIT = 4
 _QUARTERS = {"Q1": 1, "Q2": 2, "Q3": 3, "Q4": 4, "FY": 4}
 
 
@@ -32,6 +34,10 @@ class FiscalCalendar:
         self.fiscal_year = filing.fiscal_year if self.quarter else None
         self._reference = self.report_end or max(printed, key=printed.__getitem__, default=None)
         self._by_weeks = self._counts_weeks()
+        self._closes_in_december = any(
+            (day.month, day.day) == (12, 31) and not self.closes_period(day) and count >= _HABIT
+            for day, count in printed.items()
+        )
         self._anchor = self._known_year_end(year_ends)
 
     def year_end(self, fiscal_year: int) -> date | None:
@@ -39,6 +45,9 @@ class FiscalCalendar:
             return None
         year, end = self._anchor
         return self._shift(end, 12 * (fiscal_year - year))
+
+    def ends_year(self, day: date) -> bool:
+        return day in (self.year_end(day.year + shift) for shift in (0, -1, 1))
 
     def quarter_end(self, fiscal_year: int, quarter: int) -> date | None:
         if quarter == self.quarter and self.report_end and self.fiscal_year:
@@ -64,7 +73,8 @@ class FiscalCalendar:
         nominal = add_months(end, -length.count)
         if self._by_weeks and self._reference and end.weekday() == self._reference.weekday():
             whole_weeks = end - timedelta(weeks=round(length.count * 13 / 3))
-            return (self._printed_near(nominal, _WEEK_DAYS + 2) or whole_weeks) + _DAY
+            printed = self._printed_near(nominal, _WEEK_DAYS + 2)
+            return (printed or self._calendar_year_end_near(nominal) or whole_weeks) + _DAY
         return nominal + _DAY
 
     def closes_period(self, day: date) -> bool:
@@ -72,6 +82,11 @@ class FiscalCalendar:
         if self._by_weeks and self._reference:
             return day.weekday() == self._reference.weekday()
         return day == month_end(day.year, day.month)
+
+    def _calendar_year_end_near(self, day: date) -> date | None:
+        """Some filers close their quarters on a weekday, but their years on 31 December."""
+        end = date((day - timedelta(days=_UNEVEN_QUARTER_DAYS)).year, 12, 31)
+        return end if self._closes_in_december and abs((end - day).days) <= _WEEK_DAYS else None
 
     def _counts_weeks(self) -> bool:
         """Whether periods end on one day of the week rather than with a month."""

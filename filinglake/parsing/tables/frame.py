@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import chain
 
-from filinglake.parsing.tables.columns import Columns, Heading, heading_paths, widen
+from filinglake.parsing.tables.columns import Columns, Heading, heading_paths, widen, without_marks
 from filinglake.parsing.tables.entries import Entry
 from filinglake.parsing.tables.layout import Rows, has_figures
+from filinglake.parsing.tables.marks import join_mark_columns
 from filinglake.parsing.tables.period_phrases import is_only_period, parse_period
 from filinglake.parsing.tables.scales import is_only_scale_note
 
@@ -27,6 +29,14 @@ class Header:
     """What stands over the row labels."""
     tiers: list[list[Heading]]
     paths: list[list[str]]
+    names: list[list[str]] = field(init=False)
+    """The paths without their footnote marks and notes on scale."""
+
+    def __post_init__(self) -> None:
+        self.names = [
+            [without_marks(text) for text in path if not is_only_scale_note(text)]
+            for path in self.paths
+        ]
 
 
 @dataclass(slots=True)
@@ -79,15 +89,13 @@ def build_frame(rows: Rows) -> Frame | None:
     is_heading = [position < top for position in range(bottom)]
     if any(numeric):
         _mark_inner_headings(parts, numeric, is_heading, top)
-    values = [
-        entry
-        for position in range(top, bottom)
-        if not is_heading[position]
-        for entry in parts[position][1]
-    ]
-    if not values:
+    body_values = [parts[row][1] for row in range(top, bottom) if not is_heading[row]]
+    if not any(body_values):
         return None
-    columns = Columns(values)
+    columns = Columns(list(chain.from_iterable(body_values)))
+    headings = [entry for _, entries in parts[first:top] for entry in entries]
+    if join_mark_columns(body_values, headings, columns):
+        columns = Columns(list(chain.from_iterable(body_values)))
     if top > first:
         columns.add_empty(max((entries for _, entries in parts[:top]), key=len))
     body = _body(parts[first:bottom], is_heading[first:], columns)
@@ -117,6 +125,7 @@ def _is_plain_after_bold(rows: Rows, position: int) -> bool:
     return (
         above[-1].cell.bold
         and row[0].start == 0
+        and len(row) <= len(above) + 1
         and not any(entry.cell.bold or is_only_period(entry.text) for entry in row)
         and not is_only_scale_note(row[0].text)
     )

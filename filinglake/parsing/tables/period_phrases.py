@@ -65,6 +65,7 @@ class Length(NamedTuple):
 
 YEAR_LONG = Length(12, "month")
 QUARTER_LONG = Length(3, "month")
+YEAR_TO_DATE = Length(0, "to date")
 
 
 class Phrase(NamedTuple):
@@ -148,7 +149,7 @@ def _length(match: re.Match[str], text: str) -> Length | None:
     if match["half"]:
         return Length(6, "month")
     if match["to_date"]:
-        return Length(0, "to date")
+        return YEAR_TO_DATE
     if match["quarterly"]:
         return QUARTER_LONG
     return YEAR_LONG if match["yearly"] or match["fy"] else None

@@ -4,9 +4,10 @@ import re
 from datetime import date, timedelta
 
 from filinglake.parsing.dates import make_date
+from filinglake.parsing.tables.captions import Caption
 from filinglake.parsing.tables.fiscal_calendar import FiscalCalendar
 from filinglake.parsing.tables.frame import Header, Row
-from filinglake.parsing.tables.period_phrases import YEAR_LONG, Phrase, parse_period
+from filinglake.parsing.tables.period_phrases import YEAR_LONG, YEAR_TO_DATE, Phrase, parse_period
 from filinglake.parsing.tables.row_dates import RowDate, is_balance_item, row_date
 
 Period = tuple[date | None, date | None]
@@ -15,24 +16,21 @@ Period = tuple[date | None, date | None]
 _UNKNOWN: Period = (None, None)
 _NOTHING = Phrase()
 _DAY = timedelta(days=1)
-_FLOW_STATEMENT = re.compile(
-    r"statements? of (?:consolidated )?(?:comprehensive )?(?:income|operations|earnings|cash|loss)"
-    r"|(?:income|cash flows?) statements?",
-    re.IGNORECASE,
-)
+_FLOW_STATEMENTS = ("income_statement", "comprehensive_income", "cash_flow")
+# An annual report compares two balance sheets, but three years of flows.
+_YEARS_OF_FLOWS = 3
 _CHANGE = re.compile(r"\bvs\b|versus|compared|\bover\b|\bfrom\b", re.IGNORECASE)
 
 
 class TablePeriods:
     """The periods of one table's cells."""
 
-    def __init__(
-        self, rows: list[Row], caption: Phrase | None, title: str | None, calendar: FiscalCalendar
-    ) -> None:
+    def __init__(self, rows: list[Row], caption: Caption, calendar: FiscalCalendar) -> None:
         self._rows = rows
-        self._caption = caption or _NOTHING
+        self._caption = caption.period or _NOTHING
         self._calendar = calendar
-        self._holds_flows = bool(title and _FLOW_STATEMENT.search(title))
+        self._holds_balances = caption.statement == "balance_sheet"
+        self._holds_flows = caption.statement in _FLOW_STATEMENTS or self._compares_years()
         self._dates = [row_date(row.label) if row.label else None for row in rows]
         self._is_schedule = self._looks_ahead()
         self._resolved: dict[Phrase, Period] = {}
@@ -57,7 +55,7 @@ class TablePeriods:
             if dated is None:
                 if in_roll_forward:
                     periods.append([self._as_flow(period) for period in plain])
-                elif is_balance_item(row.label):
+                elif self._holds_balances or is_balance_item(row.label):
                     periods.append([(None, end) for _, end in plain])
                 else:
                     periods.append(plain)
@@ -72,16 +70,27 @@ class TablePeriods:
                 periods.append([self._of_dated_row(dated, column) for column in grouped])
                 if dated.role in ("opening", "closing"):
                     in_roll_forward = dated.role == "opening"
+                elif dated.role == "balance" and dated.phrase and not dated.phrase.years:
+                    in_roll_forward = dated.phrase.day == 1
                 elif dated.role == "balance" and not any(column.years for column in columns):
                     balances.append(position)
         self._roll_forward(periods, balances)
         return periods
 
+    def _compares_years(self) -> bool:
+        """Whether the columns are several years, named with no day and no "as of"."""
+        header = self._rows[0].header
+        phrases = [parse_period(" ".join(path)) for path in (*header.names, header.stub)]
+        said = [phrase for phrase in (*phrases, self._caption) if phrase]
+        if self._holds_balances or any(phrase.instant or phrase.month for phrase in said):
+            return False
+        return len({year for phrase in said for year in phrase.years}) >= _YEARS_OF_FLOWS
+
     def _across(self, header: Header, phrases: list[Phrase]) -> list[Period]:
         """The period of each column. A roll-forward may run from left to right."""
         periods = [self._resolve(phrase) for phrase in phrases]
         opened: int | None = None
-        for column, path in enumerate(header.paths):
+        for column, path in enumerate(header.names):
             dated = row_date(path[-1]) if path else None
             if dated and dated.role in ("opening", "closing"):
                 periods[column] = self._of_dated_row(dated, phrases[column])
@@ -96,9 +105,9 @@ class TablePeriods:
         return periods
 
     def _as_flow(self, period: Period) -> Period:
-        """In an annual report, the changes between two balances are those of a year."""
+        """In an annual report, the changes up to a year's end are those of that year."""
         start, end = period
-        if end and not start and self._calendar.is_annual:
+        if end and not start and self._calendar.is_annual and self._calendar.ends_year(end):
             return self._calendar.start(end, YEAR_LONG), end
         return period
 
@@ -136,9 +145,9 @@ class TablePeriods:
             return self._resolve(_within(column, own))
         if own and own.years and not column.dates:
             return None, self._resolve(_within(column, own))[1]
-        start, end = self._resolve(column)
-        if end and not start and not column.dates and self._calendar.is_annual:
-            start = self._calendar.start(end, YEAR_LONG)
+        start, end = self._as_flow(self._resolve(column))
+        if end and not start and dated.of_year:
+            start = self._calendar.start(end, YEAR_TO_DATE)
         before = start - _DAY if start else None
         if own is None:
             return None, before if dated.role == "opening" else end
@@ -219,9 +228,9 @@ class TablePeriods:
         length = phrase.length or caption.length
         whole_year = length is None or length == YEAR_LONG or length.count > 50
         year_end = calendar.year_end(year)
-        if year_end and whole_year and (calendar.is_annual or phrase.fiscal):
-            if caption.month is None or caption.dates or caption.month == year_end.month:
-                return year_end
+        agrees = year_end and (caption.month in (None, year_end.month) or caption.dates)
+        if agrees and whole_year and (calendar.is_annual or phrase.fiscal):
+            return year_end
         named = [day for day in caption.dates if day.year == year]
         if len(named) == 1:
             return named[0]
@@ -240,7 +249,7 @@ class TablePeriods:
 
 
 def _has_balance_columns(header: Header) -> bool:
-    dates = (row_date(path[-1]) for path in header.paths if path)
+    dates = (row_date(path[-1]) for path in header.names if path)
     return any(dated and dated.role == "opening" for dated in dates)
 
 

@@ -1,109 +1,42 @@
-"""What a number counts, and so which scale and unit it has."""
+"""The scale and unit of each number in a table, from its headings, its notes and its digits."""
 
-import re
-from enum import Enum, auto
-from functools import lru_cache
+from typing import NamedTuple
 
+from filinglake.parsing.tables.drafts import Draft
 from filinglake.parsing.tables.figures import Figure
 from filinglake.parsing.tables.frame import Header, Row
-from filinglake.parsing.tables.scales import ScaleNote, heading_scale_note
+from filinglake.parsing.tables.kinds import Kind, column_kind, row_kind
+from filinglake.parsing.tables.scales import ScaleNote, heading_scale_note, is_only_scale_note
+
+_MONEY_STATEMENTS = ("balance_sheet", "cash_flow")
+# Percentages and prices per share stay below this, but for a rare few.
+_SMALL = 1000
+# Amounts in billions are printed with two decimals; in smaller scales, hardly ever.
+_BILLIONS = 1e9
+_UNITS = {Kind.PERCENT: "percent", Kind.YEARS: "years", Kind.COUNT: None}
 
 
-class Kind(Enum):
-    AMOUNT = auto()
-    PER_SHARE = auto()
-    SHARES = auto()
-    PERCENT = auto()
-    YEARS = auto()
-    COUNT = auto()
-    """Things, ratios and references, to which a note on amounts does not apply."""
+class Measure(NamedTuple):
+    scale: float | None = None
+    unit: str | None = None
+    assumed: bool = False
+    """No note gives this kind of number a scale. The rest of the document may know better."""
 
 
-_PER_SHARE = (
-    r"\bper[- ](?:[\w-]+ ){0,4}?(?:share|unit|ads|option|award|rsu)\b|\beps\b"
-    r"|(?:exercise|share|stock|average|strike|market|closing|purchase) price\b(?! alloc)"
-    r"|grant[- ]date (?:fair )?value|average (?:grant[- ]date )?fair value"
-)
-_ROW_SHARES = (
-    r"\(in shares\)|\(shares\)|number of (?:\w+ ){0,3}(?:shares|options|units|awards|warrants|rsus)"
-    r"|(?:average|basic|diluted|dilutive|potential|incremental)[^:;]{0,50}\b(?<!per )shares\b"
-    r"|\bshares (?:\w+ ){0,3}(?:outstanding|used)|share count|^denominator|anti-?dilutive"
-    r"|dilutive (?:effect|impact|securities)|effect of dilut|share equivalents"
-    r"|^(?:(?:common|ordinary|treasury) )?shares(?: (?:issued|repurchased|purchased|authorized))?$"
-)
-_ROW_KINDS = (
-    (Kind.AMOUNT, r"par value|authorized[;,]|at cost|^numerator"),
-    (Kind.SHARES, _ROW_SHARES),
-    (Kind.PER_SHARE, _PER_SHARE),
-    (
-        Kind.PERCENT,
-        r"\(%\)|^%|%$|\bpercent(?:age)?\b|% of|% change|(?:tax|interest|discount) rate$",
-    ),
-    (Kind.YEARS, r"\((?:in )?years\)|in years"),
-    (Kind.COUNT, r"^number of|\bratio$|\b(?:employees|headcount|store count)$(?<!to employees)"),
-)
-_COLUMN_KINDS = (
-    (Kind.PERCENT, r"%(?! (?:senior|notes|conv|series))(?<!\d%)|\bpercent|\b(?:rate|yield)s?$"),
-    (Kind.YEARS, r"\((?:in )?years\)|in years|(?:useful|contractual|average) (?:li[fv]es?|term)"),
-    (
-        Kind.AMOUNT,
-        r"\bamounts?$|aggregate|intrinsic|dollar value|par value|\(\$\)$(?<!price \(\$\))",
-    ),
-    (Kind.PER_SHARE, _PER_SHARE),
-    (Kind.AMOUNT, r"\bvalue\b|\bcost\b|capital|earnings|\bequity$"),
-    (Kind.SHARES, r"\b(?:shares|options|units|[rp]sus|awards|warrants|securities to be)\b"),
-    (Kind.COUNT, r"\bnumber\b|^no\. of|\(#\)|^notes?$|^age$|\bratio$"),
-)
-_ROW_PATTERNS = [(kind, re.compile(pattern)) for kind, pattern in _ROW_KINDS]
-_COLUMN_PATTERNS = [(kind, re.compile(pattern)) for kind, pattern in _COLUMN_KINDS]
-_ROW_WORDS = re.compile(
-    r"share|per[- ]|eps|price|value|%|percent|rate|ratio|years|number|dilut|ator|employ|count|cost"
-)
-# "Dividends ($0.50 per share)" and "in millions, except per share" name no per-share row.
-_ASIDE = re.compile(r"\$ ?[\d.]+ per[- ](?:\w+ ){0,2}share|except[^)]*")
-
-# No listed company has this many shares, so a scale that gives more is not meant for them.
-_MAX_SHARES = 5e10
-_UNITS = {Kind.SHARES: "shares", Kind.PERCENT: "percent", Kind.YEARS: "years", Kind.COUNT: None}
-
-Measure = tuple[float | None, str | None]
-"""Scale and unit."""
-
-
-@lru_cache(maxsize=8192)
-def _row_kind(label: str) -> Kind | None:
-    label = label.lower()
-    if not _ROW_WORDS.search(label):
-        return None
-    label = _ASIDE.sub("", label)
-    return next((kind for kind, pattern in _ROW_PATTERNS if pattern.search(label)), None)
-
-
-@lru_cache(maxsize=4096)
-def _column_kind(heading: str) -> Kind | None:
-    heading = _ASIDE.sub("", heading.lower())
-    return next((kind for kind, pattern in _COLUMN_PATTERNS if pattern.search(heading)), None)
-
-
-def _innermost_note(headings: list[str]) -> ScaleNote | None:
-    for heading in reversed(headings):
-        if note := heading_scale_note(heading):
-            return note
-    return None
+_NO_MEASURE = Measure()
 
 
 class TableMeasures:
-    """The scales and units of one table's numbers."""
+    """Takes a table's rows from top to bottom."""
 
-    def __init__(self, rows: list[Row], note: ScaleNote | None, unstated: float | None) -> None:
-        """`unstated` is the scale of the numbers that no note covers."""
-        self._note = note
-        self._unstated = unstated
-        self._currency = note.currency if note else None
+    def __init__(self, draft: Draft) -> None:
+        self._note = note = draft.note
+        self._in_money_statement = draft.caption.statement in _MONEY_STATEMENTS
+        self._currency = (note and note.currency) or draft.currency
         self._with_currency: set[int] = set()
         first_units: dict[int, str | None] = {}
         coarse = fine = 0
-        for row in rows:
+        for row in draft.rows:
             for column, entry in row.values:
                 figure = entry.figure
                 if figure is None or figure.dash:
@@ -111,56 +44,64 @@ class TableMeasures:
                 first_units.setdefault(column, figure.unit)
                 if figure.currency:
                     self._with_currency.add(column)
-                    self._currency = self._currency or figure.currency
                 if not figure.unit:
                     fine += figure.decimals > 1
                     coarse += figure.decimals < 2
         self._in_percent = {
             column for column, unit in first_units.items() if unit == "percent"
         } - self._with_currency
-        self._mostly_coarse = coarse > fine
+        self._cents_are_unscaled = note is not None and (
+            coarse > fine
+            or (
+                (note.amounts or 1) < _BILLIONS
+                and (not draft.has_own_note or "except" in note.text.lower())
+            )
+        )
         self._header: Header | None = None
         self._columns: list[tuple[Kind | None, ScaleNote | None]] = []
 
-    def of_row(self, row: Row, path: list[str], paths: list[list[str]]) -> list[Measure]:
-        """For each of the row's values; `paths` are the columns' headings."""
+    def of_row(self, row: Row, path: list[str]) -> list[Measure]:
+        """For each of the row's values; `path` is the row's headings."""
         if row.header is not self._header:
-            self._enter(row.header, paths)
+            self._enter(row.header)
         if not row.values:
-            if (
-                len(path) < 2
-                and (note := heading_scale_note(row.label))
-                and not path[0][0].isalpha()
-            ):
-                self._note = note
+            if len(path) < 2 and is_only_scale_note(row.label):
+                self._note = heading_scale_note(row.label)
             return []
-        row_kind = next(filter(None, map(_row_kind, reversed(path))), None)
-        row_note = _innermost_note(path)
         figures = [entry.figure for _, entry in row.values]
         has_currency = any(figure and figure.currency for figure in figures)
-        if row_kind is None and figures[0] and figures[0].unit == "percent" and not has_currency:
-            is_percent_column = row.values[0][0] in self._in_percent
-            row_kind = None if is_percent_column else Kind.PERCENT
+        by_row = self._row_kind(row, path, figures, has_currency)
+        row_note = _innermost_note(path)
         measures: list[Measure] = []
         for (column, _), figure in zip(row.values, figures, strict=True):
             if figure is None:
-                measures.append((None, None))
+                measures.append(_NO_MEASURE)
             elif figure.unit and figure.unit != "shares":
-                measures.append((1.0, figure.unit))
+                measures.append(Measure(1.0, figure.unit))
             else:
-                column_kind, column_note = self._columns[column]
-                kind = self._kind(figure, column, column_kind, row_kind, has_currency)
+                by_column, column_note = self._columns[column]
+                kind = self._kind(figure, column, by_column, by_row, has_currency)
                 measures.append(self._measure(figure, kind, row_note or column_note))
         return measures
 
-    def _enter(self, header: Header, paths: list[list[str]]) -> None:
+    def _enter(self, header: Header) -> None:
         if self._header is not None:
             self._note = _innermost_note(header.stub) or self._note
         self._header = header
-        self._columns = [
-            (next(filter(None, map(_column_kind, reversed(path))), None), _innermost_note(path))
-            for path in paths
-        ]
+        self._columns = [(column_kind(path), _innermost_note(path)) for path in header.paths]
+
+    def _row_kind(
+        self, row: Row, path: list[str], figures: list[Figure | None], has_currency: bool
+    ) -> Kind | None:
+        kind = row_kind(path, self._in_money_statement)
+        if kind is Kind.PERCENT:
+            # "Benefit at the statutory tax rate" names a rate, and is an amount.
+            is_large = any(figure and abs(figure.value) >= _SMALL for figure in figures)
+            is_whole = not any(figure and (figure.unit or figure.decimals) for figure in figures)
+            return None if is_large or (is_whole and row.label.endswith("rate")) else kind
+        if kind is None and figures[0] and figures[0].unit == "percent" and not has_currency:
+            return None if row.values[0][0] in self._in_percent else Kind.PERCENT
+        return kind
 
     def _kind(
         self,
@@ -172,47 +113,50 @@ class TableMeasures:
     ) -> Kind:
         if figure.unit:
             return Kind.SHARES
-        is_money = figure.currency is not None
-        if (
-            by_column not in (None, Kind.AMOUNT, Kind.PER_SHARE)
-            and column not in self._with_currency
-        ):
-            return by_column or Kind.AMOUNT
-        if column in self._in_percent and figure.decimals < 3 and abs(figure.value) < 1000:
+        in_money_column = column in self._with_currency
+        if by_column and by_column not in (Kind.AMOUNT, Kind.PER_SHARE) and not in_money_column:
+            return by_column
+        is_small = abs(figure.value) < _SMALL
+        if column in self._in_percent and figure.decimals < 3 and is_small:
             return Kind.PERCENT
         has_cents = figure.decimals > 1
-        if by_column is Kind.PER_SHARE and (has_cents or abs(figure.value) < 1000):
+        if by_column is Kind.PER_SHARE and (has_cents or is_small):
             return Kind.PER_SHARE
         if by_row is Kind.PER_SHARE:
             return Kind.PER_SHARE if has_cents or figure.dash else Kind.AMOUNT
-        if (
-            by_row not in (None, Kind.AMOUNT)
-            and by_column is None
-            and not (is_money or row_has_currency)
-        ):
-            return by_row or Kind.AMOUNT
-        if has_cents and self._mostly_coarse and self._note and abs(figure.value) < 1000:
-            return Kind.PER_SHARE if row_has_currency else Kind.COUNT
+        if by_row and by_row is not Kind.AMOUNT and by_column is None and not row_has_currency:
+            return by_row
+        if has_cents and is_small and self._cents_are_unscaled:
+            return Kind.PER_SHARE if row_has_currency or self._is_priced(column) else Kind.COUNT
+        note = self._note
+        if note and note.shares and not note.amounts and not (row_has_currency or by_column):
+            return Kind.SHARES
         return Kind.AMOUNT
+
+    def _is_priced(self, column: int) -> bool:
+        return column in self._with_currency and len(self._with_currency) < len(self._columns)
 
     def _measure(self, figure: Figure, kind: Kind, own: ScaleNote | None) -> Measure:
         """`own` is a note in the cell's row or column headings."""
+        note = self._note
         currency = figure.currency or self._currency
-        if currency == "USD" and self._currency:
-            currency = self._currency if self._currency.endswith("D") else currency
+        if currency == "USD" and self._currency and self._currency.endswith("D"):
+            # "$" is whichever dollar the note names.
+            currency = self._currency
         if kind is Kind.AMOUNT:
-            stated = (own and own.amounts) or (self._note and self._note.amounts)
-            return figure.scale or stated or self._unstated, currency
+            stated = figure.scale or (own and own.amounts) or (note and note.amounts)
+            return Measure(stated or 1.0, currency, not stated)
         if kind is Kind.PER_SHARE:
-            return 1.0, f"{currency}/share" if currency else "per share"
+            return Measure(1.0, f"{currency}/share" if currency else "per share")
         if kind is Kind.SHARES:
-            return figure.scale or self._share_scale(figure, own), "shares"
+            stated = figure.scale or (own and (own.shares or own.amounts)) or (note and note.shares)
+            return Measure(stated or (note and note.amounts) or 1.0, "shares", not stated)
         counted_in = own.amounts if own and kind is Kind.COUNT and not own.currency else None
-        return figure.scale or counted_in or 1.0, _UNITS[kind]
+        return Measure(figure.scale or counted_in or 1.0, _UNITS[kind])
 
-    def _share_scale(self, figure: Figure, own: ScaleNote | None) -> float | None:
-        note = own or self._note
-        if note is None:
-            return 1.0 if abs(figure.value) >= 100_000 else self._unstated
-        scale = note.shares or note.amounts or 1.0
-        return scale if abs(figure.value) * scale < _MAX_SHARES else 1.0
+
+def _innermost_note(headings: list[str]) -> ScaleNote | None:
+    for heading in reversed(headings):
+        if note := heading_scale_note(heading):
+            return note
+    return None

@@ -5,17 +5,15 @@ from datetime import date
 
 from filinglake.parsing.blocks import BlockPage, TextBlock
 from filinglake.parsing.model import Cell, FilingData, Table
-from filinglake.parsing.tables.columns import without_marks
+from filinglake.parsing.tables.cross_checks import Scaled, settle_scales
 from filinglake.parsing.tables.drafts import Draft, draft_tables
 from filinglake.parsing.tables.fiscal_calendar import FiscalCalendar
-from filinglake.parsing.tables.frame import Header
 from filinglake.parsing.tables.markdown import to_markdown
 from filinglake.parsing.tables.period_phrases import YEAR_LONG, parse_period
 from filinglake.parsing.tables.periods import TablePeriods
 from filinglake.parsing.tables.quantities import TableMeasures
 from filinglake.parsing.tables.row_dates import row_date
 from filinglake.parsing.tables.row_paths import row_paths
-from filinglake.parsing.tables.scales import is_only_scale_note
 
 
 def read_tables(pages: list[BlockPage], filing: FilingData) -> list[list[TextBlock | Table]]:
@@ -23,10 +21,13 @@ def read_tables(pages: list[BlockPage], filing: FilingData) -> list[list[TextBlo
     drafted = draft_tables(pages)
     drafts = [block for page in drafted for block in page if isinstance(block, Draft)]
     calendar = _calendar(drafts, filing)
-    return [
-        [block if isinstance(block, TextBlock) else _table(block, calendar, 1.0) for block in page]
+    scaled: list[Scaled] = []
+    blocks = [
+        [each if isinstance(each, TextBlock) else _table(each, calendar, scaled) for each in page]
         for page in drafted
     ]
+    settle_scales(scaled)
+    return blocks
 
 
 def _calendar(drafts: list[Draft], filing: FilingData) -> FiscalCalendar:
@@ -43,31 +44,33 @@ def _calendar(drafts: list[Draft], filing: FilingData) -> FiscalCalendar:
     return FiscalCalendar(filing, printed, year_ends)
 
 
-def _table(draft: Draft, calendar: FiscalCalendar, unstated: float | None) -> Table:
+def _table(draft: Draft, calendar: FiscalCalendar, all_scaled: list[Scaled]) -> Table:
     rows, caption = draft.rows, draft.caption
     paths = row_paths(rows)
-    periods = TablePeriods(rows, caption.period, caption.title, calendar).by_row()
-    measures = TableMeasures(rows, draft.note, unstated)
+    periods = TablePeriods(rows, caption, calendar).by_row()
+    measures = TableMeasures(draft)
+    scaled = Scaled(caption.statement, draft.has_own_note)
+    all_scaled.append(scaled)
     cells: list[Cell] = []
-    header: Header | None = None
-    columns: list[list[str]] = []
     for row, path, row_periods in zip(rows, paths, periods, strict=True):
-        if row.header is not header:
-            header = row.header
-            columns = [_column_path(headings) for headings in header.paths]
-        row_measures = measures.of_row(row, path, header.paths)
-        for (column, entry), (scale, unit) in zip(row.values, row_measures, strict=True):
+        columns = row.header.names
+        row_measures = measures.of_row(row, path)
+        for (column, entry), (scale, unit, assumed) in zip(row.values, row_measures, strict=True):
             cell = Cell(
                 path, columns[column], entry.text, concept=entry.cell.concept, box=entry.box
             )
             if entry.figure:
                 cell.value, cell.scale, cell.unit = entry.figure.value, scale, unit
                 cell.period_start, cell.period_end = row_periods[column]
+                if not assumed:
+                    scaled.stated.append(cell)
+                else:
+                    (scaled.shares if unit == "shares" else scaled.amounts).append(cell)
             cells.append(cell)
     return Table(
         page=draft.page,
         title=caption.title,
-        complex=header is not rows[0].header
+        complex=rows[-1].header is not rows[0].header
         or any(len(cell.row) > 1 or len(cell.column) > 1 for cell in cells),
         cells=cells,
         markdown=to_markdown(rows, draft.column_count),
@@ -75,7 +78,3 @@ def _table(draft: Draft, calendar: FiscalCalendar, unstated: float | None) -> Ta
         footnotes=draft.footnotes,
         continues=draft.continues,
     )
-
-
-def _column_path(headings: list[str]) -> list[str]:
-    return [without_marks(text) for text in headings if not is_only_scale_note(text)]

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from filinglake.parsing.tables.period_phrases import Phrase, is_only_period, parse_period
 
 _OPENING = re.compile(
-    r"\b(?:beginning|start) of (?:the )?(?:fiscal )?(?:period|year|quarter)|^(?:beginning|opening)\b"
-    r"|\b(?:beginning|opening) balance|[-–—,] ?beginning$"
+    r"\b(?:beginning|start) of (?:the )?(?:fiscal )?(?:period|year|quarter)"
+    r"|^(?:beginning|opening)\b|\b(?:beginning|opening) balance|[-–—,] ?beginning$"
 )
 _CLOSING = re.compile(
     r"\bend of (?:the )?(?:fiscal )?(?:period|year|quarter)|^(?:ending|closing)\b"
@@ -35,6 +35,8 @@ class RowDate(NamedTuple):
 
     phrase: Phrase | None
     role: Literal["period", "balance", "opening", "closing"]
+    of_year: bool = False
+    """It is the opening balance of a year, whatever the period of its column."""
 
 
 @lru_cache(maxsize=8192)
@@ -55,8 +57,10 @@ def row_date(label: str) -> RowDate | None:
             return RowDate(phrase, "period")
         if phrase.day or (len(phrase.years) == 1 and _BALANCE.search(lower)):
             return RowDate(phrase, "balance")
+    if "included" in lower:
+        return None
     if ("begin" in lower or "open" in lower or "start" in lower) and _OPENING.search(lower):
-        return RowDate(None, "opening")
+        return RowDate(None, "opening", "year" in lower)
     if ("end" in lower or "clos" in lower) and _CLOSING.search(lower):
         return RowDate(None, "closing")
     return None
@@ -64,4 +68,4 @@ def row_date(label: str) -> RowDate | None:
 
 def is_balance_item(label: str) -> bool:
     """Whether the label is of an amount held on a day, even under "Year ended"."""
-    return _BALANCE_ITEM.fullmatch(label) is not None
+    return _BALANCE_ITEM.fullmatch(label.partition(" (")[0]) is not None

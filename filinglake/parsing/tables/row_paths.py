@@ -31,10 +31,9 @@ def join_wrapped_labels(rows: list[Row]) -> list[Row]:
     joined: list[Row] = []
     for row in rows:
         above = joined[-1] if joined else None
-        if above and row.label and not row.repeats_label and above.header is row.header:
-            if not above.values and _wraps(above.label, row.label):
-                above.label, above.values = f"{above.label} {row.label}", row.values
-                continue
+        if above and above.header is row.header and not above.values and _wraps(above, row):
+            above.label, above.values = f"{above.label} {row.label}", row.values
+            continue
         joined.append(row)
     return joined
 
@@ -63,8 +62,9 @@ def row_paths(rows: list[Row]) -> list[list[str]]:
     return paths
 
 
-def _wraps(above: str, label: str) -> bool:
-    if above.endswith(":") or is_only_period(above):
+def _wraps(upper: Row, lower: Row) -> bool:
+    above, label = upper.label, lower.label
+    if not label or lower.repeats_label or above.endswith(":") or is_only_period(above):
         return False
     starts_small = label[0].islower() and not label[1:2].isupper()
     return starts_small or bool(_CUT_OFF.search(above[-8:])) or above.count("(") > above.count(")")

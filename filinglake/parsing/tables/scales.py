@@ -31,6 +31,7 @@ _PER_SHARE = re.compile(r"per[- ](?:\w+ ){0,2}?(?:share|unit)s?")
 _SHARES = re.compile(r"\b(?:shares?|units|options|awards|rsus)\b")
 _NOT_SHARES_ALONE = re.compile(r"dollar|\$|amounts|\band\b|usd|eur")
 _FILLER = re.compile(r"\b(?:unaudited|audited|all|amounts?|dollars?|shares?|and|tabular|are)\b|\W")
+_SENTENCE_END = re.compile(r"(?<!u\.s)\. ")
 _MAX_NOTE_CHARACTERS = 220
 # The words that say what a scale is for stand just before it.
 _SUBJECT_CHARACTERS = 70
@@ -111,8 +112,8 @@ def _extent(text: str, matches: list[re.Match[str]]) -> tuple[int, int]:
         if closing >= 0 and len(matches) > 1 and text[closing + 1 :].lstrip().startswith("("):
             end = max(end, text.find(")", matches[1].end()))
     else:
-        sentence = text.rfind(". ", window, first.start())
-        start = sentence + 2 if sentence >= 0 and text[sentence - 3 : sentence] != "u.s" else window
-        stop = text.find(". ", first.end())
-        end = stop if stop >= 0 else len(text)
+        ends = [match.end() for match in _SENTENCE_END.finditer(text, window, first.start())]
+        start = ends[-1] if ends else window
+        stop = _SENTENCE_END.search(text, first.end())
+        end = stop.start() if stop else len(text)
     return start, min(end, first.end() + _MAX_NOTE_CHARACTERS)
