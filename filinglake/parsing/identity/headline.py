@@ -1,11 +1,9 @@
 """Filing data for documents with no SEC cover: releases, transcripts and printed annual reports."""
 
 import re
-from collections import Counter
-from datetime import date
 
-from filinglake.parsing.dates import DATE, parse_date
-from filinglake.parsing.identity import companies
+from filinglake.parsing.dates import DATE
+from filinglake.parsing.identity import companies, fiscal
 from filinglake.parsing.identity.forms import ANNUAL_REPORT, EARNINGS, TRANSCRIPT
 from filinglake.parsing.identity.text import PlainText
 from filinglake.parsing.model import FilingData
@@ -16,7 +14,10 @@ _LONGEST_HEADLINE = 260
 _LEAD_CHARS = 5000
 _NAMING_PAGES = 8
 _PAGES_SEARCHED = 30
+# A printed report opens with pictures, and often names itself only in the footers after them.
+_PICTURE_PAGES = 12
 _LONGEST_TITLE = 80
+_YEAR_REACH = 24
 
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _QUARTER = re.compile(
@@ -25,8 +26,9 @@ _QUARTER = re.compile(
     re.I,
 )
 _FULL_YEAR = re.compile(r"\b(?:full[ -]year|year[ -]end|annual|fiscal (?:year )?20\d\d|FY)", re.I)
+_HALF_YEAR = re.compile(r"\b(?:half[ -]year|first[ -]half|H1|1H|six months)", re.I)
 _YEAR = re.compile(
-    r"(?<![\d$.,])((?:19|20)\d\d)(?!\d)|(?:\bFY|\bfiscal(?: year)?|[1-4]Q|Q[1-4]) ?['’]?(\d\d)\b",
+    r"(?<![\d$.,])((?:19[6-9]|20\d)\d)(?!\d)|(?:\bFY|\bfiscal(?: year)?|[1-4]Q|Q[1-4]) ?['’]?(\d\d)\b",
     re.I,
 )
 _DATE = re.compile(DATE, re.I)
@@ -36,7 +38,11 @@ _REPORTS = re.compile(
 _RESULTS = re.compile(
     r"\b(?:results|earnings|net (?:income|loss)|EPS|revenues?|sales|profit|performance)\b", re.I
 )
-_TITLED_RESULTS = re.compile(r"\b(?:results|earnings (?:release|report))\b", re.I)
+_TITLED_RESULTS = re.compile(
+    r"\b(?:results(?! of operations)|earnings (?:release|report|presentation|supplement)"
+    r"|shareholder letter|letter to shareholders|financial supplement|interim report)\b",
+    re.I,
+)
 _COMING = re.compile(
     r"\b(?:to (?:report|announce|host|release|hold)|will (?:report|announce|host|release|hold)"
     r"|date (?:of|for)|webcast|conference call)\b",
@@ -44,12 +50,14 @@ _COMING = re.compile(
 )
 _OUTLOOK = re.compile(
     r"\b(?:provides|raises|updates|reaffirms|affirms|issues|initiates|introduces|increases"
-    r"|reiterates|lowers|maintains|confirms|narrows|sets|expects)\b.*",
+    r"|reiterates|lowers|maintains|confirms|narrows|sets|expects|guides|declares)\b.*|;.*",
     re.I,
 )
+_NEWS = re.compile(r"\btoday\b|(?:press|news) release", re.I)
 _CALL = re.compile(r"\b(?:earnings (?:conference )?call|conference call|transcript)\b", re.I)
 _OPERATOR = re.compile(r"operator\b(?:$| ?[:\[–—-])|(?:call|corporate) participants", re.I)
-_ANNUAL_REPORT = re.compile(r"\b(?:annual|integrated) report\b", re.I)
+_ANNUAL_REPORT = re.compile(r"\b(?:annual|integrated) report\b(?! on form| pursuant)", re.I)
+_AUDITED = re.compile(r"we have audited|in our opinion")
 _LISTED_NAME = re.compile(
     rf"(?<![\w.-])(?P<name>{companies.LEGAL_NAME}|{companies.NAME})[®,]? ?"
     rf"(?:\([^()]{{1,60}}\),? )?{companies.LISTING}"
@@ -57,7 +65,6 @@ _LISTED_NAME = re.compile(
 _DATELINE = re.compile(rf".*(?:{DATE}|\bWIRE\b)\W*", re.I)
 _NAME = re.compile(companies.NAME)
 _TITLE_TICKER = re.compile(r" ?\(([A-Z]{1,5})(?:\.[A-Z]{1,2})?\)")
-_ENDED = re.compile(rf"(?:ended|ending|Ended|ENDED)(?: on)?,? (?i:({DATE}))")
 
 
 def read_headline(text: PlainText) -> FilingData:
@@ -67,16 +74,30 @@ def read_headline(text: PlainText) -> FilingData:
     filing = _transcript(titles, lines) or _release(titles, lead) or _annual_report(text)
     if filing is None:
         filing = FilingData()
-    if listed := _LISTED_NAME.search(lead):
+    if listed := next(filter(None, map(_LISTED_NAME.search, _naming_listings(lines))), None):
         dateline = _DATELINE.match(listed["name"])
         filing.company = listed["name"][dateline.end() if dateline else 0 :] or filing.company
         filing.tickers = [listed["ticker"]]
     if filing.form:
-        filing.company = filing.company or companies.most_named_company(
-            text.lines(0, _NAMING_PAGES)
-        )
-        filing.period_end = _period_end(lead) or _period_end(text.pages(0, _PAGES_SEARCHED))
+        filing.company = filing.company or _company(text)
+        reported = text.whole if filing.form == ANNUAL_REPORT else text.pages(0, _PAGES_SEARCHED)
+        filing.period_end = fiscal.reported_period_end(
+            " ".join(_reporting_sentences(lead))
+        ) or fiscal.reported_period_end(reported)
     return filing
+
+
+def _naming_listings(lines: list[str]) -> list[str]:
+    return [line[:_LEAD_CHARS] for line in lines if re.search(companies.LISTING, line)]
+
+
+def _company(text: PlainText) -> str | None:
+    return (
+        companies.own_name(text.whole)
+        or companies.most_named_company(text.lines(0, _NAMING_PAGES))
+        or companies.most_named_company(text.lines(0, len(text)))
+        or next(filter(companies.is_legal_name, text.lines(0, 1)), None)
+    )
 
 
 def _transcript(titles: list[str], lines: list[str]) -> FilingData | None:
@@ -97,7 +118,7 @@ def _release(titles: list[str], lead: str) -> FilingData | None:
         reported = _OUTLOOK.sub("", title)
         verb = _REPORTS.search(reported)
         about_results = (verb and _RESULTS.search(reported)) or _TITLED_RESULTS.search(reported)
-        names_period = _QUARTER.search(reported) or _FULL_YEAR.search(reported)
+        names_period = _period(reported)
         if about_results and (names_period or (verb and _YEAR.search(reported))):
             if _COMING.search(reported):
                 return None
@@ -105,37 +126,51 @@ def _release(titles: list[str], lead: str) -> FilingData | None:
             filing.company = _subject(reported[: verb.start()]) if verb else None
             return filing
     for sentence in _reporting_sentences(lead):
-        if _RESULTS.search(sentence) and _QUARTER.search(sentence) and "today" in lead:
+        if _RESULTS.search(sentence) and _QUARTER.search(sentence) and _NEWS.search(lead):
             return _named_period(EARNINGS, [sentence, *titles])
     return None
 
 
 def _reporting_sentences(lead: str) -> list[str]:
-    starts = re.finditer(r"\b(?:reported|announced|today reports|today announces)\b", lead)
+    starts = re.finditer(
+        r"\b(?:reported|announced|announcing|today reports|today announces)\b", lead
+    )
     sentences = (lead[match.start() :][:_LONGEST_HEADLINE].partition(". ")[0] for match in starts)
     return [sentence for sentence in sentences if not _COMING.search(sentence)][:1]
 
 
 def _annual_report(text: PlainText) -> FilingData | None:
-    titles = [line for line in text.lines(0, 1) if len(line) <= _LONGEST_TITLE][:_HEADLINE_LINES]
-    if not _ANNUAL_REPORT.search(" ".join(titles)):
-        return None
-    titles.sort(key=lambda title: not _ANNUAL_REPORT.search(title))
-    company = next(filter(companies.is_legal_name, titles), None)
-    return FilingData(company, form=ANNUAL_REPORT, fiscal_year=_year(titles), fiscal_period="FY")
+    pages = _PICTURE_PAGES if _AUDITED.search(text.lower) else 1
+    for page in range(pages):
+        titles = [line for line in text.lines(page, page + 1) if len(line) <= _LONGEST_TITLE]
+        line = " ".join(titles)
+        if named := _ANNUAL_REPORT.search(line):
+            after = line[named.end() : named.end() + _YEAR_REACH]
+            before = line[max(named.start() - _YEAR_REACH, 0) : named.start()]
+            return FilingData(
+                company=None if page else next(filter(companies.is_legal_name, titles), None),
+                form=ANNUAL_REPORT,
+                fiscal_year=_year([before, after, *([] if page else titles)]),
+                fiscal_period="FY",
+            )
+    return None
 
 
 def _named_period(form: str, phrases: list[str]) -> FilingData:
-    """The first phrase decides between a quarter and the year. The others fill its gaps."""
+    """The first phrase that names a period decides. Others that name the same give its year."""
     phrases = [_OUTLOOK.sub("", phrase) for phrase in phrases]
-    full_year = _FULL_YEAR.search(phrases[0])
-    quarter = next(filter(None, map(_QUARTER.search, phrases[: 1 if full_year else None])), None)
-    period = "FY" if full_year else None
-    if quarter:
-        number = quarter["nth"] or quarter["after"] or quarter["before"]
-        period = f"Q{number or _ORDINALS[quarter['word'].lower()]}"
-    naming = [each for each in phrases[1:] if _QUARTER.search(each) or _FULL_YEAR.search(each)]
+    period = next(filter(None, map(_period, phrases)), None)
+    naming = [phrase for phrase in phrases[1:] if period and _period(phrase) == period]
     return FilingData(form=form, fiscal_year=_year([phrases[0], *naming]), fiscal_period=period)
+
+
+def _period(phrase: str) -> str | None:
+    if quarter := _QUARTER.search(phrase):
+        number = quarter["nth"] or quarter["after"] or quarter["before"]
+        return f"Q{number or _ORDINALS[quarter['word'].lower()]}"
+    if _HALF_YEAR.search(phrase):
+        return "Q2"
+    return "FY" if _FULL_YEAR.search(phrase) else None
 
 
 def _year(phrases: list[str]) -> int | None:
@@ -149,13 +184,3 @@ def _subject(words: str) -> str | None:
     dateline = _DATELINE.match(words)
     words = words[dateline.end() if dateline else 0 :].strip(" ,:–—-").removesuffix(" today")
     return words if _NAME.fullmatch(words) or companies.is_legal_name(words) else None
-
-
-def _period_end(text: str) -> date | None:
-    """The latest period that has ended. A date given once among many may be in an outlook."""
-    counts = Counter(
-        day
-        for match in _ENDED.finditer(text)
-        if not match[0].startswith("ending") and (day := parse_date(match[1]))
-    )
-    return max(counts, default=None)

@@ -15,6 +15,10 @@ from filinglake.parsing.model import FilingData
 from filinglake.parsing.submission.header import Header
 
 _PRESS_EXHIBIT = "EX-99"
+_RESULTS_ITEM = "results of operations and financial condition"
+# A current report takes at least two pages, and its first exhibit begins within a few more.
+_FORM_PAGES = 2
+_RELEASE_PAGES = 7
 _TICKER = re.compile(r"[A-Z]{1,5}(?:\.[A-Z])?")
 
 
@@ -23,20 +27,28 @@ def read_filing_data(
 ) -> FilingData:
     """`documents` holds each document with its type, the primary one first."""
     type_, primary = documents[0]
-    text = PlainText(primary)
+    text = PlainText(primary.pages)
     cover = find_cover(text)
-    printed = read_headline(text) if cover is None else read_cover(text, cover)
-    stated = [_from_header(header), _from_tags(primary.cover_facts)]
+    stated = _merge(_from_header(header), _from_tags(primary.cover_facts))
     # An exhibit's type says less about it than its headline does.
-    typed = FilingData(form=type_)
-    is_exhibit = (type_ or "").startswith("EX-")
-    filing = _merge(*stated, *((printed, typed) if is_exhibit else (typed, printed)))
+    if not (type_ or "").startswith("EX-"):
+        stated.form = stated.form or type_
+    if cover is not None:
+        printed = read_cover(text, cover)
+    else:
+        printed = read_headline(text)
+        if stated.form and not is_annual(stated.form):
+            # A letter or a prospectus that speaks of some results is no report for that period.
+            printed = FilingData(company=printed.company, tickers=printed.tickers)
+    filing = _merge(stated, printed, FilingData(form=type_))
     if is_current(filing.form):
-        _add_event(filing, documents)
+        _add_event(filing, text, documents[1:])
     else:
         _add_fiscal_period(filing, text, header)
     if is_annual(filing.form) and not filing.tickers:
         filing.tickers = companies.traded_tickers(text.whole)
+    if filing.company and not header.subject:
+        filing.former_names = companies.former_names(filing.company, text.whole)
     filing = _merge(filing, _agreeing(read_file_name(name), filing))
     filing.amendment = filing.amendment or (filing.form or "").endswith("/A")
     return filing
@@ -101,16 +113,25 @@ def _add_fiscal_period(filing: FilingData, text: PlainText, header: Header) -> N
         filing.fiscal_year = fiscal.fiscal_year(end, text)
 
 
-def _add_event(filing: FilingData, documents: list[tuple[str | None, BlockDocument]]) -> None:
+def _add_event(
+    filing: FilingData, text: PlainText, exhibits: list[tuple[str | None, BlockDocument]]
+) -> None:
     """A current report is of its event's year, or of the period whose earnings it announces."""
     day = filing.period_end or filing.filed
     filing.fiscal_year, filing.fiscal_period = day.year if day else None, None
-    for type_, document in documents[1:]:
-        if (type_ or "").startswith(_PRESS_EXHIBIT):
-            text = PlainText(document)
-            release = read_headline(text)
-            _add_fiscal_period(release, text, Header())
-            if release.form == EARNINGS and release.fiscal_year:
+    places = [
+        PlainText(document.pages)
+        for type_, document in exhibits
+        if (type_ or "").startswith(_PRESS_EXHIBIT)
+    ]
+    if _RESULTS_ITEM in text.lower or str(filing.form).startswith("6-K"):
+        # Printed to one file, the release follows the form. The item's own words come last.
+        places += map(text.starting_at, [*range(_FORM_PAGES, _RELEASE_PAGES), 1, 0])
+    for place in places:
+        release = read_headline(place)
+        if release.form == EARNINGS:
+            _add_fiscal_period(release, place, Header())
+            if release.fiscal_year and release.fiscal_period:
                 filing.fiscal_year = release.fiscal_year
                 filing.fiscal_period = release.fiscal_period
                 return

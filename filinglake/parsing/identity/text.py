@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
-from filinglake.parsing.blocks import BlockDocument, BlockPage, TextBlock
+from filinglake.parsing.blocks import BlockPage, TextBlock
 
 
 class PlainText:
-    def __init__(self, document: BlockDocument) -> None:
-        self._pages = document.pages
+    def __init__(self, pages: list[BlockPage]) -> None:
+        self._pages = pages
 
     def __len__(self) -> int:
         return len(self._pages)
@@ -18,6 +18,13 @@ class PlainText:
 
     def pages(self, start: int, stop: int) -> str:
         return " ".join(self.lines(start, stop))
+
+    def starting_at(self, page: int) -> "PlainText":
+        return PlainText(self._pages[page:])
+
+    @cached_property
+    def lower(self) -> str:
+        return self.whole.lower()
 
     @cached_property
     def whole(self) -> str:

@@ -14,6 +14,7 @@ _FIELD = re.compile(rb"<(TYPE|FILENAME)>([^\r\n<]*)")
 _ENVELOPE = re.compile(rb"<(SEC-DOCUMENT|IMS-DOCUMENT|SUBMISSION)>")
 _WRAPPER = re.compile(rb"\s*<(XBRL|XML|PDF|JSON)>\s*")
 _UU_BEGIN = re.compile(rb"\s*begin [0-7]{3,4} [^\n]*\n")
+_DOTTED_LINE_CHARS = 21
 _ESCAPED_DASH = re.compile(rb"\n- (?=-)")
 _PEM = b"-----BEGIN PRIVACY-ENHANCED MESSAGE-----"
 
@@ -82,6 +83,9 @@ def _uudecode(encoded: bytes) -> bytes:
             return bytes(decoded)
         if not line:
             continue
+        # EDGAR doubles a leading dot, as mail does, and a dot is the length mark for 14 bytes.
+        if line.startswith(b"..") and len(line) > _DOTTED_LINE_CHARS:
+            line = line[1:]
         # A line's first character gives its length. Some encoders pad past it.
         length = (line[0] - 32) & 63
         try:
