@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import dagster as dg
 
+from assets.spark import spark_engine
 from filinglake.pipeline.build import Build, open_build
 from filinglake.pipeline.engine import Engine
 from filinglake.pipeline.local import LocalEngine
@@ -13,6 +14,8 @@ from filinglake.settings.root import Choices
 
 
 def engine_for(plan: Plan) -> Engine:
+    if plan.settings.build.engine == "spark":
+        return spark_engine(plan)
     return LocalEngine(plan.warehouse(), plan.settings.build.workers)
 
 

@@ -9,6 +9,10 @@ class UsageError(FilinglakeError):
     """The call or the settings are wrong."""
 
 
+class LakeBusyError(FilinglakeError):
+    """Another writer holds the lake."""
+
+
 class UnreadableInputError(FilinglakeError):
     """An input is damaged, past a limit or in no filing format. A build quarantines it."""
 

@@ -1,6 +1,6 @@
 """Stages, and what an engine must do to run them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -46,6 +46,8 @@ class Stage:
     """About how much one core should do between commits: what a crash can cost."""
     runs_in: Literal["threads", "processes"] = "threads"
     """Threads will do if the function spends its time outside the interpreter."""
+    takes_device: bool = False
+    """Whether an engine that hands out GPUs may pass the function a `device`."""
 
     @property
     def result_schema(self) -> pa.Schema:
@@ -59,12 +61,25 @@ def result_schema(outputs: Sequence[Table]) -> pa.Schema:
     return pa.schema({table.name: pa.list_(pa.struct(table.schema)) for table in outputs})
 
 
+def weighed_batches(rows: pa.Table, task_weight: int) -> Iterator[tuple[pa.RecordBatch, int]]:
+    """Batches of about this weight, each with its own."""
+    start = size = 0
+    for end, weight in enumerate(rows["weight"].to_pylist(), 1):
+        size += max(weight, 1)
+        if size >= task_weight or end == rows.num_rows:
+            # Copied, since pickling a slice sends the whole of the buffers behind it.
+            yield pa.concat_batches(rows.slice(start, end - start).to_batches()), size
+            start, size = end, 0
+
+
 class Engine(Protocol):
     """Runs queries and stages over one warehouse. Only bounded results reach the caller."""
 
     warehouse: Warehouse
-    commit_scale: int
-    """Multiplies each stage's commit weight."""
+
+    @property
+    def commit_scale(self) -> int:
+        """Multiplies each stage's commit weight."""
 
     def rows(self, query: Query) -> list[dict[str, Any]]:
         """The result of a query that is known to be small."""

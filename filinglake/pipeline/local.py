@@ -1,6 +1,6 @@
 """The local engine: a pool of workers, DataFusion and delta-rs. It needs no Java."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
 from typing import Any
 
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from filinglake.index.interface import IndexLoader
 from filinglake.index.rows import INDEX_ROWS
-from filinglake.pipeline.engine import Advance, Stage, StageFunction, Work
+from filinglake.pipeline.engine import Advance, Stage, StageFunction, Work, weighed_batches
 from filinglake.pipeline.sandbox import IDLE_SECONDS, close_sandboxes
 from filinglake.storage.delta import Query, Warehouse
 from filinglake.storage.schemas import Table
@@ -66,7 +66,7 @@ class LocalEngine:
     ) -> pa.Table:
         # Views share their buffers, and would carry every row's text along with each task.
         rows = rows.cast(pa.schema(field.with_type(_plain(field.type)) for field in rows.schema))
-        tasks = list(_tasks(rows, stage.task_weight))
+        tasks = list(weighed_batches(rows, stage.task_weight))
         total = sum(size for _, size in tasks)
         pool = self._pool(stage, len(tasks))
         # The heaviest go first, so that no worker is left with a long one at the end.
@@ -94,16 +94,6 @@ class LocalEngine:
             )
         pool: Executor = self._processes
         return pool
-
-
-def _tasks(rows: pa.Table, task_weight: int) -> Iterator[tuple[pa.RecordBatch, int]]:
-    start = size = 0
-    for end, weight in enumerate(rows["weight"].to_pylist(), 1):
-        size += max(weight, 1)
-        if size >= task_weight or end == rows.num_rows:
-            # Copied, since pickling a slice sends the whole of the buffers behind it.
-            yield pa.concat_batches(rows.slice(start, end - start).to_batches()), size
-            start, size = end, 0
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:

@@ -38,6 +38,7 @@ def writing(location: str | Path, choices: Choices, *, create: bool = False) -> 
     with writer_lock(files):
         if not releases.exist():
             releases.save(Head())
+        releases.claim()
         yield releases
 
 

@@ -17,7 +17,7 @@ class BuildSettings(Section):
     engine: Literal["local", "spark"] = "local"
     """The local engine needs no Java."""
     workers: PositiveInt | None = None
-    """Processes of the local engine. By default, one for each core."""
+    """Processes of the local engine, or of Spark's local mode. By default, one for each core."""
     batch_filings: PositiveInt = 2000
     """The most filings that one release adds. A larger build publishes several."""
     keep_releases: PositiveInt = 7

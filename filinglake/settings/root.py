@@ -22,12 +22,15 @@ from filinglake.settings.building import (
     DagsterSettings,
     StorageSettings,
 )
+from filinglake.settings.edgar import EdgarSettings
 from filinglake.settings.encoder import EncoderSettings
 from filinglake.settings.evaluation import EvaluationSettings
 from filinglake.settings.index import IndexSettings
 from filinglake.settings.language import LanguageSettings
+from filinglake.settings.operations import OperationsSettings
 from filinglake.settings.parsing import ParsingSettings
 from filinglake.settings.retrieval import RetrievalSettings
+from filinglake.settings.spark import SparkSettings
 
 Values = dict[str, Any]
 """Settings as nested plain values, by section."""
@@ -37,7 +40,9 @@ PROFILES: Values = tomllib.loads(Path(__file__).with_name("profiles.toml").read_
 # These describe the machine or one run, so a lake doesn't carry them to the next.
 _NOT_REMEMBERED: Values = {
     "storage": True,
+    "spark": True,
     "dagster": True,
+    "operations": True,
     "language": True,  # A lake from elsewhere must not decide where questions are sent.
     "build": {"engine", "workers"},
     "encoder": {"device"},
@@ -65,9 +70,12 @@ class Settings(BaseSettings):
     language: LanguageSettings = LanguageSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     build: BuildSettings = BuildSettings()
+    spark: SparkSettings = SparkSettings()
     checks: ChecksSettings = ChecksSettings()
     storage: StorageSettings = StorageSettings()
     dagster: DagsterSettings = DagsterSettings()
+    edgar: EdgarSettings = EdgarSettings()
+    operations: OperationsSettings = OperationsSettings()
 
     @classmethod
     def settings_customise_sources(cls, settings_cls: Any, *_: Any, **sources: Any) -> Any:

@@ -9,6 +9,7 @@ from deltalake import DeltaTable, QueryBuilder, WriterProperties, write_deltalak
 from deltalake.exceptions import TableNotFoundError
 
 from filinglake.storage.files import LakeFiles
+from filinglake.storage.lock import check_lock
 from filinglake.storage.releases import TableVersion
 from filinglake.storage.schemas import ALL_TABLES, Table
 
@@ -100,6 +101,21 @@ class Warehouse:
     def versions(self) -> dict[str, TableVersion]:
         return {name: self.version(table) for name, table in ALL_TABLES.items()}
 
+    def sources(self, query: Query) -> dict[str, TableVersion]:
+        """The version that each name in the query stands for."""
+        return {
+            name: query.pinned.get(name) or self.version(ALL_TABLES[name])
+            for name in filter(query.mentions, {*ALL_TABLES, *query.pinned})
+        }
+
+    def bytes_behind(self, query: Query) -> int:
+        """The size of all the files that the query could read."""
+        handles = (
+            self.handle_at(query.pinned[name]) if name in query.pinned else self._handles[name]
+            for name in self.sources(query)
+        )
+        return sum(sum(pa.array(h.get_add_actions()["size_bytes"]).to_pylist()) for h in handles)
+
     def stream(self, query: Query) -> pa.RecordBatchReader:
         session = QueryBuilder(_SESSION)
         for name in filter(query.mentions, {*ALL_TABLES, *query.pinned}):
@@ -125,16 +141,17 @@ class Warehouse:
 
     def replace(self, table: Table, keys: Sequence[str], rows: pa.Table) -> None:
         """In one commit, take out the rows with these keys and add the new ones."""
+        check_lock(self.files)
         # Appending is much cheaper than replacing, and is all that new filings need.
         replacing = table.replaced_by is not None and self._holds(table, keys)
         if replacing and not rows.num_rows:
-            self.handle(table).delete(_having(table, keys), writer_properties=WRITER)
+            self.handle(table).delete(having(table, keys), writer_properties=WRITER)
         elif replacing:
             write_deltalake(
                 self.handle(table),
                 rows.cast(table.schema),
                 mode="overwrite",
-                predicate=_having(table, keys),
+                predicate=having(table, keys),
                 writer_properties=WRITER,
             )
         elif rows.num_rows:
@@ -146,12 +163,12 @@ class Warehouse:
         self.replace(table, keys, table.schema.empty_table())
 
     def _holds(self, table: Table, keys: Sequence[str]) -> bool:
-        query = Query(f"SELECT 1 AS held FROM {table.name} WHERE {_having(table, keys)} LIMIT 1")
+        query = Query(f"SELECT 1 AS held FROM {table.name} WHERE {having(table, keys)} LIMIT 1")
         return bool(keys) and self.stream(query).read_all().num_rows > 0
 
     def _open(self, uri: str, version: int | None = None) -> DeltaTable:
         return DeltaTable(uri, version=version, storage_options=self.files.options)
 
 
-def _having(table: Table, keys: Sequence[str]) -> str:
+def having(table: Table, keys: Sequence[str]) -> str:
     return f"{table.replaced_by} IN {sql_list(keys)}"

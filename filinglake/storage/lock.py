@@ -1,22 +1,48 @@
 """The writer lock: one build, rollback or removal at a time. Readers never take it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from filinglake.errors import FilinglakeError
+from filinglake.errors import LakeBusyError
 from filinglake.storage.files import LakeFiles
+from filinglake.storage.lease import Lease
 
 LOCK_FILE = "writer.lock"
 
-
-class LakeBusyError(FilinglakeError):
-    """Another writer holds the lake."""
+_leases: dict[str, Lease] = {}
+"""Those that this process holds, by lake."""
 
 
 @contextmanager
 def writer_lock(files: LakeFiles) -> Iterator[None]:
+    with _file_lock(files) if files.folder else _leased(files):
+        yield
+
+
+def holder_token(files: LakeFiles) -> str | None:
+    """Differs for each holding of a lease. A folder needs none: its lock can't be taken over."""
+    lease = _leases.get(files.uri)
+    return lease and lease.token
+
+
+def check_lock(files: LakeFiles) -> None:
+    """Raises LakeBusyError if this process has lost the lake to another writer."""
+    if lease := _leases.get(files.uri):
+        lease.renew()
+
+
+def write_fenced(files: LakeFiles, path: str, change: Callable[[], bytes]) -> None:
+    """Write what `change` returns, unless another writer has taken the lake over."""
+    if lease := _leases.get(files.uri):
+        lease.write(path, change)
+    else:
+        files.write(path, change())
+
+
+@contextmanager
+def _file_lock(files: LakeFiles) -> Iterator[None]:
     # The operating system frees this lock when its process dies, however it dies.
     lock = FileLock(files.local_folder / LOCK_FILE, blocking=False, thread_local=False)
     try:
@@ -29,3 +55,13 @@ def writer_lock(files: LakeFiles) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def _leased(files: LakeFiles) -> Iterator[None]:
+    with Lease(files, LOCK_FILE).held() as lease:
+        _leases[files.uri] = lease
+        try:
+            yield
+        finally:
+            del _leases[files.uri]

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake.storage.files import LakeFiles
+from filinglake.storage.lock import holder_token, write_fenced
 
 FORMAT_VERSION = 1
 HEAD_FILE = "filinglake.json"
@@ -47,6 +48,8 @@ class Head(BaseModel):
     """The settings that rollbacks undid, which a settings file must not bring back."""
     rates: dict[str, float] = {}
     """Each stage's latest speed, for estimates."""
+    writer: str | None = None
+    """In object storage, makes each writer's version of this file differ from any other's."""
 
     @property
     def live(self) -> int | None:
@@ -84,10 +87,15 @@ class Releases:
             ) from error
 
     def save(self, head: Head) -> None:
-        self.files.write(HEAD_FILE, head.model_dump_json(indent=1).encode())
+        write_fenced(self.files, HEAD_FILE, lambda: self._signed(head))
+
+    def claim(self) -> None:
+        """The first thing a writer does, so that the store refuses a late write of the last one."""
+        if self.head().writer != holder_token(self.files):
+            write_fenced(self.files, HEAD_FILE, lambda: self._signed(self.head()))
 
     def add(self, release: Release) -> None:
-        self.files.write(_path(release.number), release.model_dump_json(indent=1).encode())
+        write_fenced(self.files, _path(release.number), release.model_dump_json(indent=1).encode)
 
     def forget(self, number: int) -> None:
         self.files.delete(_path(number))
@@ -125,6 +133,10 @@ class Releases:
             return {}
         live = self.live()
         return live.settings if live else self.head().first_settings
+
+    def _signed(self, head: Head) -> bytes:
+        signed = head.model_copy(update={"writer": holder_token(self.files)})
+        return signed.model_dump_json(indent=1).encode()
 
 
 class _Format(BaseModel):

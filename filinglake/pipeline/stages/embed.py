@@ -19,10 +19,11 @@ def embed_stage(plan: Plan, encoder: EncoderSpec) -> Stage:
         # A filing enters the page index only once all its text has vectors.
         pending=lacking(plan, PAGE_INDEX.name),
         source=partial(unembedded, plan),
-        function=partial(embed_texts, encoder, plan.settings.encoder.device),
+        function=partial(embed_texts, encoder, device=plan.settings.encoder.device),
         outputs=(EMBEDDINGS,),
         task_weight=40_000,
         commit_weight=3_000_000,
+        takes_device=True,
     )
 
 
@@ -37,7 +38,7 @@ def unembedded(plan: Plan, work: Work) -> str:
         GROUP BY c.text_hash"""
 
 
-def embed_texts(encoder: EncoderSpec, device: str, texts: pa.RecordBatch) -> pa.RecordBatch:
+def embed_texts(encoder: EncoderSpec, texts: pa.RecordBatch, device: str) -> pa.RecordBatch:
     vectors = load_encoder(encoder, device).encode_documents(texts["text"].to_pylist())
     hashes = texts["text_hash"].to_pylist()
     offsets = np.arange(len(hashes) + 1, dtype=np.int32) * encoder.dimension

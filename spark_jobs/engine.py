@@ -1,0 +1,167 @@
+"""The Spark engine: the local engine's stage functions and SQL, on `mapInArrow` and delta-spark."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as sf
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from filinglake.index.interface import IndexLoader
+from filinglake.pipeline.engine import Advance, Stage, StageFunction, Work
+from filinglake.pipeline.plan import Plan
+from filinglake.storage.delta import Query, having
+from filinglake.storage.schemas import Table
+from spark_jobs import tasks
+from spark_jobs.balancing import balanced
+from spark_jobs.failures import explained
+from spark_jobs.session import start_session
+from spark_jobs.tables import SparkTables
+
+# A commit costs seconds here, so a core does this many times the local engine's work between two.
+_COMMIT_SCALE = 4
+# Bytes predict time only roughly, and many tasks even that out. Each costs some 50 ms.
+_TASKS_PER_CORE = 8
+_MOST_LOG_PARTITIONS = 50  # Delta's default, which is far too many for a few cores.
+
+
+class SparkEngine:
+    """The session starts when it is first needed, and again after `close`."""
+
+    def __init__(self, plan: Plan, *, submitted: bool = False) -> None:
+        self.warehouse = plan.warehouse()
+        self._settings = plan.settings
+        self._submitted = submitted
+        self._tables: SparkTables | None = None
+        self._validated: DataFrame | None = None
+
+    @property
+    def session(self) -> SparkSession:
+        return self._started().session
+
+    @property
+    def commit_scale(self) -> int:
+        return self._cores() * _COMMIT_SCALE
+
+    @explained()
+    def rows(self, query: Query) -> list[dict[str, Any]]:
+        # Spark takes a second over any query, and a build asks dozens of these.
+        if self.warehouse.bytes_behind(query) < self._settings.spark.driver_query_mb * 2**20:
+            return list(self.warehouse.stream(query).read_all().to_pylist())
+        return list(self._query(query).toArrow().to_pylist())
+
+    @explained()
+    def frame(self, query: Query) -> DataFrame:
+        """It stays cached until the next one, since each expectation reads it again."""
+        if self._validated is not None:
+            self._validated.unpersist()
+        self._validated = self._query(query).persist()
+        return self._validated
+
+    def norm_sql(self, column: str) -> str:
+        return f"SQRT(AGGREGATE({column}, 0.0D, (total, x) -> total + x * x))"
+
+    @explained()
+    def apply(self, stage: Stage, work: Work, advance: Advance) -> dict[str, int]:
+        with ExitStack() as held:
+            results = held.enter_context(_cached(self._query(Query(stage.source(work)))))
+            if stage.function is not None:
+                results = held.enter_context(
+                    _cached(self._map(stage, stage.function, results, work))
+                )
+            outputs = _outputs(results, stage.outputs)
+            written = _counts(results, stage.outputs)
+            for table, rows in outputs.items():
+                if written[table.name]:
+                    self._started().write(table, rows, self._held(table, work.keys_of(table)))
+                else:
+                    self.delete(table, work.keys_of(table))
+        advance(work.weight)
+        return written
+
+    @explained()
+    def delete(self, table: Table, keys: Sequence[str]) -> None:
+        if held := self._held(table, keys):
+            self._started().delete(table, held)
+
+    @explained()
+    def load(self, query: Query, loader: IndexLoader, on_workers: bool) -> None:
+        rows = self._query(query)
+        if on_workers:
+            spread = rows.repartition(self._cores() * 2, "filing_id")
+            spread.mapInArrow(tasks.LoadIndex(loader), "unused int").collect()
+        else:
+            # The driver holds one partition at a time, and rebalancing bounds their size.
+            packed = rows.hint("rebalance").mapInArrow(tasks.pack, "packed binary")
+            for row in packed.toLocalIterator(prefetchPartitions=True):
+                loader(tasks.unpack(row.packed))
+
+    def close(self) -> None:
+        if self._tables:
+            self._tables.session.stop()
+        self._tables = self._validated = None
+
+    def _started(self) -> SparkTables:
+        if self._tables is None:
+            with explained():
+                session = start_session(
+                    self._settings, self.warehouse.files, submitted=self._submitted
+                )
+            self._tables = SparkTables(session, self.warehouse)
+        return self._tables
+
+    def _cores(self) -> int:
+        """As of now: a cluster's executors come and go."""
+        return self.session.sparkContext.defaultParallelism
+
+    def _query(self, query: Query) -> DataFrame:
+        cores = self._cores()
+        sized = {
+            "spark.sql.shuffle.partitions": cores,
+            "spark.databricks.delta.snapshotPartitions": min(-(-cores // 8), _MOST_LOG_PARTITIONS),
+        }
+        for name, value in sized.items():
+            if name not in self._settings.spark.conf:
+                self.session.conf.set(name, value)
+        return self._started().query(query)
+
+    def _map(self, stage: Stage, function: StageFunction, rows: DataFrame, work: Work) -> DataFrame:
+        cores = self._cores()
+        # Whole rounds, so that no core is idle in the last one.
+        rounds = min(work.weight // (stage.task_weight * cores) + 1, _TASKS_PER_CORE)
+        takes_device = stage.takes_device and self._settings.encoder.device == "auto"
+        task = tasks.MapStage(function, stage.task_weight, takes_device)
+        return balanced(rows, rounds * cores).mapInArrow(
+            task, from_arrow_schema(stage.result_schema)
+        )
+
+    def _held(self, table: Table, keys: Sequence[str]) -> list[str]:
+        """Those of the keys that have rows. New filings have none, and are only appended."""
+        if table.replaced_by is None or not keys:
+            return []
+        column = table.replaced_by
+        held = Query(f"SELECT DISTINCT {column} FROM {table.name} WHERE {having(table, keys)}")
+        return [row[column] for row in self.rows(held)]
+
+
+@contextmanager
+def _cached(frame: DataFrame) -> Iterator[DataFrame]:
+    """A frame is lazy: without this, each table written from it would run the stage again."""
+    try:
+        yield frame.persist()
+    finally:
+        frame.unpersist()
+
+
+def _outputs(results: DataFrame, tables: Sequence[Table]) -> dict[Table, DataFrame]:
+    if len(tables) == 1:
+        return {tables[0]: results}
+    return {table: results.select(sf.inline(table.name)) for table in tables}
+
+
+def _counts(results: DataFrame, tables: Sequence[Table]) -> dict[str, int]:
+    if len(tables) == 1:
+        return {tables[0].name: results.count()}
+    (sums,) = results.select(*(sf.sum(sf.size(t.name)).alias(t.name) for t in tables)).collect()
+    return {name: count or 0 for name, count in sums.asDict().items()}

@@ -1,0 +1,49 @@
+"""Spark's failures as errors for users."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from py4j.protocol import Py4JJavaError
+from pyspark.errors import PySparkException
+
+from filinglake.errors import FilinglakeError, UsageError
+
+# An executor's error arrives as the text of its traceback.
+_OURS = re.compile(r"^filinglake\.[\w.]+\.(\w+Error): (.+)$", re.MULTILINE)
+_NO_WHEEL = re.compile(
+    r"No module named '(filinglake|spark_jobs|pyarrow)'|Cannot run program \"[^\"]*python"
+)
+_NO_MASTER = re.compile(r"All masters are unresponsive|stopped SparkContext|running MetricsSystem")
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except (PySparkException, Py4JJavaError) as error:
+        raise _explain(str(error)) from error
+
+
+def _explain(text: str) -> FilinglakeError:
+    if ours := _OURS.findall(text):
+        kind, message = ours[-1]
+        return UsageError(message) if kind == UsageError.__name__ else FilinglakeError(message)
+    if _NO_WHEEL.search(text):
+        return UsageError(
+            "A Spark worker cannot run filinglake. Install it with its `spark` extra on every "
+            "worker, and set PYSPARK_PYTHON to the interpreter there."
+        )
+    if _NO_MASTER.search(text):
+        return FilinglakeError(
+            "The Spark master does not answer. Start it, or correct spark.master."
+        )
+    if "OutOfMemoryError" in text:
+        return FilinglakeError(
+            "Spark ran out of memory. In spark.conf, raise spark.executor.memory (in local mode, "
+            "spark.driver.memory), and run the build again."
+        )
+    lines = [line for line in text.strip().splitlines() if not line.startswith((" ", "\t"))]
+    return FilinglakeError(
+        f"Spark failed: {' '.join(lines[:3])}\nWhat was committed is kept; run the build again."
+    )
