@@ -103,7 +103,8 @@ def describe(file: SourceFile) -> tuple[dict[str, Any], bytes | None]:
     row: dict[str, Any] = dict.fromkeys(INPUTS.columns)
     row |= {"location": file.location, "name": file.name, "signature": _signature(file)}
     # Without bytes to go by, a refused file is known by its location.
-    row["input_id"] = row["filing_id"] = text_hash(file.location)
+    row["input_id"] = text_hash(file.location)
+    row["filing_id"] = file.accession or row["input_id"]
     try:
         data = file.read()
     except SkippedInputError as error:
@@ -116,7 +117,7 @@ def describe(file: SourceFile) -> tuple[dict[str, Any], bytes | None]:
     digest, overrides = content_hash(data), _overrides(file)
     return row | {
         "input_id": text_hash(f"{file.location}\n{digest}"),
-        "filing_id": accession_of(data) or digest,
+        "filing_id": accession_of(data) or file.accession or digest,
         "content_hash": digest,
         "input_hash": text_hash(f"{digest}\n{overrides}"),
         "size": len(data),

@@ -23,6 +23,8 @@ class SourceFile:
     """Changes whenever the bytes may have, so that a known file need not be read again."""
     overrides: dict[str, Any] = field(default_factory=dict)
     """Fields of FilingData, as JSON values, that win over what the content says."""
+    accession: str | None = None
+    """The filing's number, if the source knows it. Some old submissions don't state theirs."""
 
     def part(self, path: str, name: str, seen: Counter[str]) -> "SourceFile":
         """A member or row of this file. `seen` numbers the parts that share a path."""

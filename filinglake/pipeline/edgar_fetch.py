@@ -1,0 +1,187 @@
+"""Fetching filings from EDGAR into the raw store."""
+
+import logging
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import date
+from functools import partial
+
+from filinglake.errors import UnreadableInputError, UsageError
+from filinglake.pipeline.build import Build
+from filinglake.pipeline.edgar_listing import (
+    SETTLING_TIME,
+    Listing,
+    daily_lists,
+    selection_of,
+    unread_lists,
+)
+from filinglake.pipeline.edgar_state import FetchState, Owed
+from filinglake.pipeline.steps import PAGE_OF_KEYS
+from filinglake.settings.edgar import EdgarSettings
+from filinglake.sources.edgar import dates
+from filinglake.sources.edgar.client import EdgarClient
+from filinglake.sources.edgar.downloads import address, downloads
+from filinglake.sources.edgar.errors import BadReplyError, EdgarMissingError, EdgarUnavailableError
+from filinglake.sources.edgar.feed import selected_from_feeds
+from filinglake.sources.edgar.selection import Entry, Selection
+from filinglake.sources.files import SourceFile, refused
+from filinglake.storage.delta import Query, Warehouse, sql_list
+from filinglake.storage.files import LakeFiles
+
+logger = logging.getLogger(__name__)
+
+# One filer's batch can be withdrawn together. More failures in a row are the service's fault.
+_FAILURES_IN_A_ROW = 10
+# Indexes give no sizes. A guess between a modern 8-K and a 10-K, for estimates alone.
+_USUAL_BYTES = 2_000_000
+_TALLIED = ("listed", "selected", "fetched", "bytes", "missing", "failed")
+
+
+@dataclass
+class Fetched:
+    by_list: dict[str, Counter[str]] = field(default_factory=dict)
+    traffic: Counter[str] = field(default_factory=Counter)
+    seconds: float = 0.0
+
+    def tally(self, name: str | None = None) -> dict[str, int]:
+        """For one list, or over all."""
+        lists = [counts for key, counts in self.by_list.items() if name in (key, None)]
+        return {what: sum(counts[what] for counts in lists) for what in _TALLIED}
+
+
+def catch_up(build: Build, settings: EdgarSettings, until: date | None = None) -> Fetched:
+    """Fetch all that the selection has and the lake lacks."""
+    return _fetch(build, settings, FetchState.load(build.plan.files), until, unread_lists)
+
+
+def fetch_days(build: Build, first: date, last: date) -> Fetched:
+    """Fetch what the selection has in the daily indexes of these days."""
+    state = FetchState.load(build.plan.files)
+    lists = partial(daily_lists, first=first, last=last)
+    fetched = _fetch(build, build.plan.settings.edgar, state, None, lists)
+    read = [*map(date.fromisoformat, fetched.by_list), state.last_index_day]
+    state.last_index_day = max(filter(None, read), default=None)
+    state.save(build.plan.files)
+    return fetched
+
+
+def would_fetch(
+    warehouse: Warehouse, lake: LakeFiles, settings: EdgarSettings, until: date | None
+) -> list[int]:
+    """The size of each filing that `catch_up` would download. It reads lists alone."""
+    state = FetchState.load(lake)
+    selection = selection_of(settings, state, until)
+    with EdgarClient(settings) as client:
+        sizes = {
+            entry.accession: entry.size or _USUAL_BYTES
+            for listing in unread_lists(client, state, selection)
+            for entry in _lacking(warehouse, listing.entries)
+        }
+    return list(sizes.values())
+
+
+def narrow_feeds(
+    files: Iterable[SourceFile], lake: LakeFiles, settings: EdgarSettings, until: date | None
+) -> Iterable[SourceFile]:
+    """A lake that follows nothing takes a Feed archive whole."""
+    if not settings.follows_something:
+        return files
+    return selected_from_feeds(files, lambda: selection_of(settings, FetchState.load(lake), until))
+
+
+def _fetch(
+    build: Build,
+    settings: EdgarSettings,
+    state: FetchState,
+    until: date | None,
+    lists: Callable[[EdgarClient, FetchState, Selection], Iterator[Listing]],
+) -> Fetched:
+    if not settings.follows_something:
+        raise UsageError(
+            "The lake follows nothing on EDGAR. Run `filinglake build --ticker AAPL` once, "
+            "or set edgar.tickers."
+        )
+    started, fetched = time.perf_counter(), Fetched()
+    max_mb = build.plan.settings.parsing.max_file_mb
+    selection = selection_of(settings, state, until)
+    with EdgarClient(settings) as client:
+        download = _Download(client, state, max_mb)
+        for listing in lists(client, state, selection):
+            counts = Counter(listed=listing.listed, selected=len(listing.entries))
+            fetched.by_list[listing.name] = counts
+            lacking = _lacking(build.engine.warehouse, listing.entries)
+            for entry in {*listing.entries} - {*lacking}:
+                state.owed.pop(entry.accession, None)
+            if untried := [entry for entry in lacking if entry.accession not in download.failed]:
+                with closing(download.files(untried, counts)) as files:
+                    try:
+                        build.take_in(files)
+                    finally:
+                        state.save(build.plan.files)
+    state.save(build.plan.files)
+    fetched.traffic, fetched.seconds = client.counts, time.perf_counter() - started
+    build.intake.counts["fetched"] += fetched.tally()["fetched"]
+    return fetched
+
+
+def _lacking(warehouse: Warehouse, entries: Sequence[Entry]) -> list[Entry]:
+    """Those that the lake neither has, from whatever source, nor was told to keep out."""
+    known: set[str] = set()
+    for start in range(0, len(entries), PAGE_OF_KEYS):
+        keys = sql_list(entry.accession for entry in entries[start : start + PAGE_OF_KEYS])
+        sql = f"""SELECT filing_id FROM inputs WHERE refusal IS NULL AND filing_id IN {keys}
+                  UNION ALL SELECT filing_id FROM removals WHERE filing_id IN {keys}"""
+        known.update(warehouse.stream(Query(sql)).read_all()["filing_id"].to_pylist())
+    return [entry for entry in entries if entry.accession not in known]
+
+
+@dataclass
+class _Download:
+    """Lets one bad filing through to the quarantine, and stops when the service is at fault."""
+
+    client: EdgarClient
+    state: FetchState
+    max_mb: int
+    failed: set[str] = field(default_factory=set)
+    _in_a_row: int = 0
+
+    def files(
+        self, entries: list[Entry], counts: Counter[str]
+    ) -> Generator[SourceFile, None, None]:
+        with closing(downloads(self.client, entries, self.max_mb)) as arriving:
+            for entry, reply in arriving:
+                location = address(self.client, entry.accession, entry.ciks[0])
+                name = f"{entry.accession}.txt"
+                file = SourceFile(location, name, reply.result, accession=entry.accession)
+                try:
+                    counts.update(bytes=len(reply.result()), fetched=1)
+                except EdgarMissingError as error:
+                    counts["missing"] += 1
+                    self._owe(entry, error)
+                except (BadReplyError, UnreadableInputError) as error:
+                    counts["failed"] += 1
+                    self._owe(entry, error)
+                    yield refused(file, UnreadableInputError(str(error)))
+                else:
+                    self._in_a_row = 0
+                    yield file
+
+    def _owe(self, entry: Entry, error: Exception) -> None:
+        self.failed.add(entry.accession)
+        known, missing = self.state.owed.get(entry.accession), isinstance(error, EdgarMissingError)
+        if known:
+            # By now it is no delay: the filing was withdrawn before it could be fetched.
+            if missing and dates.today() - known.since > SETTLING_TIME:
+                del self.state.owed[entry.accession]
+            return
+        self.state.owed[entry.accession] = Owed(entry=entry, since=dates.today())
+        if missing:
+            logger.warning("%s Later runs will ask again.", error)
+        self._in_a_row += 1
+        if self._in_a_row >= _FAILURES_IN_A_ROW:
+            raise EdgarUnavailableError(
+                f"{self._in_a_row} downloads in a row failed. The last: {error}"
+            ) from error
