@@ -62,6 +62,12 @@ def _batches(in_pandas: bool) -> Any:
     return source.add_dataframe_asset("slice").add_batch_definition_whole_dataframe("whole")
 
 
+@cache
+def _page_view() -> Any:
+    """Kept, because it compiles its templates on first use."""
+    return DefaultJinjaPageView()
+
+
 def _explain(table: Table, result: Any) -> str:
     rule = f"{table.name}: “{result.expectation_config.description}”"
     found = result.result
@@ -73,7 +79,7 @@ def _explain(table: Table, result: Any) -> str:
 
 
 def _write_data_docs(table: Table, scope: Slice, validation: Any) -> str:
-    page = DefaultJinjaPageView().render(ValidationResultsPageRenderer().render(validation))
+    page = _page_view().render(ValidationResultsPageRenderer().render(validation))
     files, base = scope.plan.files, scope.plan.base
     path = f"data_docs/after-release-{base.number if base else 0}/{table.name}.html"
     files.write(path, page.encode())
