@@ -44,7 +44,7 @@ class Columns:
         figures, words = [], []
         for number, line in enumerate(body):
             cells, bit = line.fragments, 1 << number % 1024
-            if cells[0].left < self.stub_end:
+            if self.is_label(cells[0]):
                 stub.take(left, min(cells[0].right, self.stub_end), bit)
                 cells = cells[1:]
             for cell in cells:
@@ -61,6 +61,10 @@ class Columns:
             (before.right + after.left) / 2
             for before, after in zip(self.all[1:], self.all[2:], strict=False)
         ]
+
+    def is_label(self, first: Fragment) -> bool:
+        """An unlabelled total may start as far left, as its `$` stands at the edge of its cell."""
+        return first.left < self.stub_end and not (first.figure and first.right > self.stub_end)
 
     def at(self, x: float) -> int:
         """The value column that is nearest to `x`."""

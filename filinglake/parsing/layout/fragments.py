@@ -3,16 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from filinglake.parsing.blocks import Box
 
 ASCENT = 0.85
 """The share of the font size that stands above the baseline."""
+SPACE_WIDTH = 0.26
+_WIDTHS = (
+    dict.fromkeys(" .,:;'’iljtfI", SPACE_WIDTH)
+    | dict.fromkeys("()-r", 0.33)
+    | dict.fromkeys("%—…MWm", 0.9)
+    | dict.fromkeys("ABCDEGHKNOQRTUVXYw", 0.68)
+)
+"""In ems, near enough in every proportional font. Other characters are half an em wide."""
 
 CURRENCIES = frozenset(["$", "€", "£", "¥", "US$", "C$", "A$", "R$", "($", "$("])
 _MARKS = r"(?:\s?(?:\([a-z0-9]{1,2}\)|\([a-z](?:,\s?[a-z])+\)|[*†‡]),?){0,4}"
 _NUMBER = (
-    r"[(+−–-]?\s?(?:[A-Z]{0,2}[$€£¥]\s*)?[(+−–-]?\s*(?:\d[\d,]*(?:\.\d+)?|\.\d+|[—–―−-]{1,3})"
+    r"[(+−–-]?\s?(?:[A-Z]{0,2}[$€£¥]\s*)?[(+−–-]?\s*(?:\d[\d,]*(?<!,)(?:\.\d+)?|\.\d+|[—–―−-]{1,3})"
     r"\s?%?\s?\)?\s?(?:%|x|bps|pts?)?"
 )
 _LONGEST_FIGURE = 36
@@ -22,9 +31,11 @@ _FIGURE = re.compile(
 FIGURE_ENDINGS = frozenset("0123456789)%$€£¥—–-")
 """The last characters of a run that may hold several cells a single space apart."""
 
+_RANGE = re.compile(r"\$?[\d.,]+%? [–-] \$?[\d.,]+%?|(?:19|20)\d\d [–-]\d+")
 _WIDE_GAP = r"\s{2,}"
 _LEADER = r"(?:\s?\.){3,}\s*|\s?…[….]+\s*"
 _SEPARATOR = re.compile(f"{_LEADER}|{_WIDE_GAP}")
+_INNER_BORDER = re.compile(r" |[\d)][$€£¥]")
 _TOKEN = re.compile(r"[$€£¥]|[^\s$€£¥]+")
 _FIGURE_TOKEN = re.compile(r"[$€£¥%]|\)%?|\(?-?\.?\d[\d,.]*(?<![,.])%?\)?%?|[—–-]{1,3}%?|\(")
 
@@ -80,16 +91,23 @@ def cell_ranges(run: str) -> Iterator[tuple[int, int]]:
 
 
 def _figure_ranges(run: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if run[end - 1] in FIGURE_ENDINGS and run.find(" ", start, end) > 0:
+    if run[end - 1] in FIGURE_ENDINGS and _INNER_BORDER.search(run, start + 1, end):
         tokens = list(_TOKEN.finditer(run, start, end))
         if all(_FIGURE_TOKEN.fullmatch(token[0]) for token in tokens):
-            if not is_figure(run[start:end]):
+            if not is_figure(run[start:end]) and not _RANGE.fullmatch(run, start, end):
                 yield from (token.span() for token in tokens)
                 return
         elif tokens[-1][0] in CURRENCIES and run[end - 2] == " ":
             yield from ((start, end - 2), (end - 1, end))
             return
     yield start, end
+
+
+def character_edges(fragment: Fragment) -> list[float]:
+    """An estimate of where each character starts, and where the last one ends."""
+    offsets = [0.0, *accumulate([_WIDTHS.get(character, 0.5) for character in fragment.text])]
+    scale = (fragment.right - fragment.left) / offsets[-1]
+    return [fragment.left + scale * offset for offset in offsets]
 
 
 def bounds(fragments: Sequence[Fragment]) -> Box:

@@ -9,6 +9,7 @@ from filinglake.parsing.layout.fragments import Fragment, bounds
 from filinglake.parsing.layout.headings import read_headings
 from filinglake.parsing.layout.lines import Line
 from filinglake.parsing.layout.paragraphs import join_wrapped, word_would_fit
+from filinglake.parsing.layout.rules import Rules
 
 MOST_HEADING_LINES = 14
 WRAP_PITCH = 1.45
@@ -26,11 +27,11 @@ Row = dict[int, list[Fragment]]
 """The lines of each cell, by column."""
 
 
-def read_grid(lines: list[Line]) -> Grid:
+def read_grid(lines: list[Line], rules: Rules) -> Grid:
     headed = _count_heading_lines(lines)
     body = lines[headed:]
     columns = Columns(body)
-    rows = read_headings(lines[:headed], columns) if headed else []
+    rows = read_headings(lines[:headed], columns, rules) if headed else []
     rows += (_as_cells(row, columns) for row in _join_rows(body, columns))
     edges = [cell for line in lines for cell in (line.fragments[0], line.fragments[-1])]
     return Grid(rows, bounds(edges))
@@ -67,7 +68,7 @@ def _is_worded_row(line: Line, above: Line) -> bool:
 def _place(line: Line, columns: Columns) -> Row:
     row: Row = {}
     cells = line.fragments
-    if cells[0].left < columns.stub_end:
+    if columns.is_label(cells[0]):
         row[0] = cells[:1]
         cells = cells[1:]
     for cell in cells:
@@ -95,6 +96,7 @@ def _join_rows(body: list[Line], columns: Columns) -> list[Row]:
         if (
             rows
             and not (figures and has_figures)
+            and not (has_figures and _starts_label(body[number : number + 2]))
             and (pitch < WRAP_PITCH * line.size or _finishes_label(rows[-1], placed))
             and _continues(rows[-1], placed, pitch, row_pitch, columns)
         ):
@@ -105,6 +107,14 @@ def _join_rows(body: list[Line], columns: Columns) -> list[Row]:
             rows.append(placed)
             has_figures = figures
     return rows
+
+
+def _starts_label(lines: list[Line]) -> bool:
+    """Whether the first line is a label that the second finishes, along with its figures."""
+    first, second = lines[0].fragments, lines[-1].fragments
+    return (
+        len(first) == 1 < len(second) and first[0].text[0].isupper() and second[0].text[0].islower()
+    )
 
 
 def _finishes_label(row: Row, placed: Row) -> bool:

@@ -23,7 +23,12 @@ SUPERSCRIPT_SIZE = 0.85
 BLANK_LINE = 1.9
 """Baselines further apart have an empty line between them."""
 
+HEADING_WORD = 20
+"""In characters. Pieces this short at uneven gaps are column headings, not a stretched line."""
+
+_PAUSE = re.compile(r"[.;:]$|\D,$")
 _CLOSERS = frozenset([")", "%", ")%", "%)", "% )", ") %", "pts", "bps", "x"])
+_RANGE_DASHES = frozenset("-–")
 _FOOTNOTE_MARK = re.compile(r"(?:\([a-z]\),?\s?)+")
 _SMALL_MARK = re.compile(r"(?:\(\w{1,2}\),?\s?)+|\d{1,2}(?:,\s?\d{1,2})*|[a-z]")
 YEAR = re.compile(r"(?:19|20)\d\d(?:\s?\(\w{1,2}\)|\*)*")
@@ -71,20 +76,23 @@ def group_by_baseline(fragments: list[Fragment]) -> list[list[Fragment]]:
 def assemble_lines(fragments: list[Fragment]) -> list[Line]:
     """The lines of one column of a page. The fragments are merged in place."""
     lines = []
-    for group in _lower_marks(group_by_baseline(fragments)):
+    for group in _level(group_by_baseline(fragments)):
         first = group[0]
         if len(group) == 1:
             first.figure = len(first.text) < 20 and is_figure(first.text)
             lines.append(Line(group, first.baseline, first.size))
             continue
         cells = _join_words(_join_signs(group))
-        has_figures = False
-        for cell in cells[1:]:
-            if cell.figure and not YEAR.fullmatch(cell.text):
-                has_figures = True
-                break
-        lines.append(Line(cells, cells[0].baseline, cells[0].size, has_figures))
+        lines.append(Line(cells, cells[0].baseline, cells[0].size, _has_figures(cells[1:])))
     return lines
+
+
+def _has_figures(cells: list[Fragment]) -> bool:
+    """A year heads a column, and a lone digit among bold words ends a heading: "Level 3"."""
+    figures = [cell for cell in cells if cell.figure and not YEAR.fullmatch(cell.text)]
+    if len(figures) == 1 and len(cells) > 2 and len(figures[0].text.strip("()")) == 1:
+        return not all(cell.bold for cell in cells)
+    return bool(figures)
 
 
 def join_phrases(words: list[Fragment]) -> list[Fragment]:
@@ -101,14 +109,12 @@ def as_footnote_mark(superscript: str) -> str | None:
     return "".join(f"({mark.strip()})" for mark in superscript.split(","))
 
 
-def _lower_marks(groups: list[list[Fragment]]) -> Iterator[list[Fragment]]:
-    """Footnote marks in cells of their own can stand so high that they make a line."""
+def _level(groups: list[list[Fragment]]) -> Iterator[list[Fragment]]:
+    """Footnote marks, and cells aligned to the top of their row, seem to make a line."""
     for group, below in pairwise(groups):
         first, under = group[0], below[-1]
-        if (
-            len(first.text) < 10
-            and under.baseline - first.baseline < 0.9 * under.size
-            and all(_is_mark(fragment, under) for fragment in group)
+        if under.baseline - first.baseline < 0.9 * under.size and (
+            all(_is_mark(fragment, under) for fragment in group) or _is_one_row(group, below)
         ):
             below[:] = sorted(below + group, key=_by_left)
         else:
@@ -116,10 +122,33 @@ def _lower_marks(groups: list[list[Fragment]]) -> Iterator[list[Fragment]]:
     yield from groups[-1:]
 
 
+def _is_one_row(upper: list[Fragment], lower: list[Fragment]) -> bool:
+    """Both hold values, one holds nothing else, and none stands above another."""
+    values = [
+        [fragment.text in CURRENCIES or is_figure(fragment.text) for fragment in group]
+        for group in (upper, lower)
+    ]
+    if not (all(map(any, values)) and any(map(all, values))):
+        return False
+    merged = sorted(upper + lower, key=_by_left)
+    return all(before.right < after.left + 1 for before, after in pairwise(merged))
+
+
 def _is_mark(fragment: Fragment, beside: Fragment) -> bool:
     if fragment.size < SUPERSCRIPT_SIZE * beside.size:
         return _SMALL_MARK.fullmatch(fragment.text) is not None
-    return fragment.text[0] == "(" and _FOOTNOTE_MARK.fullmatch(fragment.text) is not None
+    if fragment.text[0] != "(":
+        return False
+    if fragment.size < beside.size - 0.5 and fragment.baseline < beside.baseline - 1:
+        return _SMALL_MARK.fullmatch(fragment.text) is not None
+    return _FOOTNOTE_MARK.fullmatch(fragment.text) is not None
+
+
+def _is_range(cell: Fragment, following: Fragment) -> bool:
+    """For two fragments a space apart: whether they are part of "20 - 40"."""
+    if following.text in _RANGE_DASHES:
+        return cell.figure and cell.text[-1] in "0123456789%"
+    return following.figure and cell.text[-1] in _RANGE_DASHES and cell.text[-2:-1] == " "
 
 
 def _join_signs(group: list[Fragment], word_gap: float = WORD_GAP) -> list[Fragment]:
@@ -133,7 +162,7 @@ def _join_signs(group: list[Fragment], word_gap: float = WORD_GAP) -> list[Fragm
         if figure and (cell.text in CURRENCIES or cell.text == "("):
             cell.absorb(fragment, "")
             cell.figure = True
-        elif gap > MARK_REACH and not (cell.figure and text in _CLOSERS and text != "x"):
+        elif gap > MARK_REACH and not (cell.figure and _closes(fragment, cell)):
             cells.append(cell := fragment)
         elif gap < -WORD_GAP and cell.text.endswith(text):
             continue  # Printed twice, for a shadow or a bold look.
@@ -141,6 +170,9 @@ def _join_signs(group: list[Fragment], word_gap: float = WORD_GAP) -> list[Fragm
             cell.absorb(fragment, "" if text[0] in ")%x" else " ")
         elif _is_mark(fragment, cell):
             cell.text += f" {as_footnote_mark(text)}"
+        elif gap < WORD_GAP and _is_range(cell, fragment):
+            cell.absorb(fragment)
+            cell.figure = False
         elif text in CURRENCIES or gap > word_gap or (figure and cell.figure and gap > TOUCHING):
             cells.append(cell := fragment)
         else:
@@ -149,10 +181,19 @@ def _join_signs(group: list[Fragment], word_gap: float = WORD_GAP) -> list[Fragm
     return cells
 
 
+def _closes(fragment: Fragment, figure: Fragment) -> bool:
+    """Whether it belongs to the figure before it, however far away."""
+    if fragment.size < SUPERSCRIPT_SIZE * figure.size and fragment.baseline < figure.baseline - 1:
+        return _is_mark(fragment, figure)
+    return fragment.text in _CLOSERS and fragment.text != "x"
+
+
 def _join_words(cells: list[Fragment]) -> list[Fragment]:
     """Put a list item's mark, or the words of a stretched line, back together."""
     if len(cells) == 1:
         return cells
+    if len(cells) > 2 and _NUMBERING.fullmatch(f"{cells[0].text} {cells[1].text}"):
+        cells[0].absorb(cells.pop(1))
     first, second = cells[0], cells[1]
     if (
         len(first.text) < 16
@@ -179,10 +220,13 @@ def _is_clause_number(first: Fragment, second: Fragment) -> bool:
 
 def _is_stretched(cells: list[Fragment]) -> bool:
     """Justified prose has small gaps, after a sentence or before a word in lower case."""
-    size = cells[0].size
-    flowing = 0
-    for before, after in pairwise(cells):
-        if after.left - before.right > MARK_REACH * size:
-            return False
-        flowing += after.text[0].islower() or (before.text[-1] in ".,;:" and len(before.text) > 15)
+    gaps = [(after.left - before.right) / before.size for before, after in pairwise(cells)]
+    if max(gaps) > MARK_REACH:
+        return False
+    if max(gaps) - min(gaps) > WORD_GAP and max(len(cell.text) for cell in cells) < HEADING_WORD:
+        return False
+    flowing = sum(
+        after.text[0].islower() or (len(before.text) > 15 and bool(_PAUSE.search(before.text[-2:])))
+        for before, after in pairwise(cells)
+    )
     return 2 * flowing >= len(cells) - 1

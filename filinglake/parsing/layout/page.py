@@ -6,10 +6,11 @@ from filinglake.parsing.layout.grids import read_grid
 from filinglake.parsing.layout.lines import assemble_lines
 from filinglake.parsing.layout.paragraphs import prose_margin, read_paragraphs
 from filinglake.parsing.layout.regions import split_regions
+from filinglake.parsing.layout.rules import Rules
 from filinglake.parsing.layout.table_extent import find_tables
 
 
-def read_blocks(fragments: list[Fragment]) -> list[Block]:
+def read_blocks(fragments: list[Fragment], rules: Rules) -> list[Block]:
     """The fragments may come in any order, and are used up."""
     blocks: list[Block] = []
     for region in split_regions(fragments) if fragments else []:
@@ -20,7 +21,7 @@ def read_blocks(fragments: list[Fragment]) -> list[Block]:
         position = 0
         for start, end in find_tables(lines, left, right):
             blocks += read_paragraphs(lines[position:start], margin)
-            blocks.append(read_grid(lines[start:end]))
+            blocks.append(read_grid(lines[start:end], rules))
             position = end
         blocks += read_paragraphs(lines[position:], margin)
     return blocks

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 from filinglake.parsing.layout.fragments import CURRENCIES, Fragment, is_figure
 from filinglake.parsing.layout.lines import BLANK_LINE, LIST_MARK, YEAR, group_by_baseline
+from filinglake.parsing.layout.table_extent import PERIOD
 
 GUTTER_ZONE = (0.27, 0.7)
 """Where the second of two or three columns can start, as shares of the width."""
@@ -141,6 +142,7 @@ def _trim(strips: list[_Strip], start: int, end: int, gutter: float) -> tuple[in
         and right[0].left < gutter + INDENT * right[0].size
         and (len(right[0].text) >= PHRASE_CHARACTERS or len(right) == 1)
         and not _is_value(right[0])
+        and not (len(right) > 1 and all(PERIOD.search(piece.text) for piece in right))
     ]
     if not own:
         return start, start

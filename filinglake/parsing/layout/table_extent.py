@@ -1,7 +1,7 @@
 """Which lines of a column of the page form tables."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from filinglake.parsing.layout.fragments import Fragment
 from filinglake.parsing.layout.lines import BLANK_LINE, Line
@@ -50,7 +50,8 @@ def _is_running_line(lines: list[Line], position: int) -> bool:
     if abs(line.baseline - neighbour.baseline) < BLANK_LINE * line.size:
         return False
     if position:
-        return not (neighbour.has_figures and _lines_up(line, neighbour))
+        rights = [cell.right for cell in neighbour.fragments[1:]]
+        return not (neighbour.has_figures and _lines_up(line, rights, len(neighbour.fragments)))
     return not all(PERIOD.search(cell.text) for cell in line.fragments[1:])
 
 
@@ -72,10 +73,11 @@ def _find_end(lines: list[Line], first: int, stub_limit: float) -> int:
     figures = last if last.has_figures else None
     values_start = _values_start(last, stub_limit)
     end = first + 1
+    rights = {round(cell.right) for cell in last.fragments[1:]} if figures else set()
     crossing = labels = 0
     for position in range(first + 1, len(lines)):
         line = lines[position]
-        gap = (line.baseline - lines[position - 1].baseline) / line.size
+        gap = (line.baseline - lines[position - 1].baseline) / max(line.size, last.size)
         if gap > LARGEST_ROW_GAP:
             break
         if len(line.fragments) == 1:
@@ -93,8 +95,9 @@ def _find_end(lines: list[Line], first: int, stub_limit: float) -> int:
             break
         if line.has_figures:
             interrupted = crossing or gap > HEADING_GAP or labels > 2
-            if figures and interrupted and not _lines_up(line, figures):
+            if figures and interrupted and not _lines_up(line, rights, len(figures.fragments)):
                 break
+            rights.update([round(cell.right) for cell in line.fragments[1:]])
             start = _values_start(line, stub_limit)
             values_start = min(values_start, start) if figures else start
             figures = line
@@ -125,11 +128,12 @@ def _overlap(one: Fragment, other: Fragment) -> bool:
     return one.left < other.right and other.left < one.right
 
 
-def _lines_up(line: Line, other: Line) -> bool:
-    fewer, more = sorted((line.fragments[1:], other.fragments[1:]), key=len)
+def _lines_up(line: Line, rights: Collection[float], cells_above: int) -> bool:
+    """Whether most of a row's values end where those of earlier rows do."""
     slack = ALIGNED * line.size
-    matched = sum(any(abs(cell.right - peer.right) < slack for peer in more) for cell in fewer)
-    return 3 * matched >= 2 * len(fewer)
+    values = line.fragments[1:]
+    matched = sum(any(abs(cell.right - right) < slack for right in rights) for cell in values)
+    return 3 * matched >= 2 * min(len(values), cells_above - 1)
 
 
 def _heads_new_table(line: Line, gap: float, figures: Line, stub_limit: float) -> bool:

@@ -4,24 +4,16 @@ from bisect import bisect_right
 from itertools import accumulate, pairwise
 from typing import Any
 
-from filinglake.parsing.layout.fragments import Fragment, cell_ranges
+from filinglake.parsing.layout.fragments import Fragment, cell_ranges, character_edges
 
 Word = tuple[Any, ...]
 """Left, top, right, bottom and text, as PyMuPDF lists them."""
 
 # Lengths are in ems.
-SPACE_WIDTH = 0.26
 CELL_GAP = 0.48
 """Wider than a space in any proportional font."""
 EVEN_SPACING = 1.6
 """A gap parts cells only if this many times the line's narrowest, as stretched gaps are even."""
-
-_WIDTHS = (
-    dict.fromkeys(" .,:;'iljtfI", SPACE_WIDTH)
-    | dict.fromkeys("()-r", 0.33)
-    | dict.fromkeys("%—…MWm", 0.9)
-)
-"""Near enough in every proportional font. Other characters are half an em wide."""
 
 
 def split_by_words(line: Fragment, words: list[Word]) -> list[Fragment] | None:
@@ -29,7 +21,7 @@ def split_by_words(line: Fragment, words: list[Word]) -> list[Fragment] | None:
     texts = line.text.split()
     if len(texts) != len(words):
         return None
-    if len(texts) == 1 and ".." not in line.text:
+    if len(texts) == 1 and ".." not in line.text and "$" not in texts[0][1:]:
         line.text, line.left, line.right = texts[0], words[0][0], words[0][2]
         return [line]
     gaps = [after[0] - before[2] for before, after in pairwise(words)]
@@ -55,15 +47,8 @@ def split_by_estimate(line: Fragment) -> list[Fragment]:
     ranges = list(cell_ranges(run))
     if ranges == [(0, len(text))]:
         return [line]
-    offsets = [0.0, *accumulate([_WIDTHS.get(character, 0.5) for character in text])]
-    scale = (line.right - line.left) / offsets[-1]
-    offsets = offsets[text.index(run[0]) :]
-    return [
-        _piece(
-            line, run[start:end], line.left + scale * offsets[start], line.left + scale * offsets[end]
-        )
-        for start, end in ranges
-    ]
+    edges = character_edges(line)[text.index(run[0]) :]
+    return [_piece(line, run[start:end], edges[start], edges[end]) for start, end in ranges]
 
 
 def _piece(line: Fragment, text: str, left: float, right: float) -> Fragment:

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from operator import itemgetter
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import pymupdf
@@ -20,6 +21,7 @@ Span = dict[str, Any]
 
 INK_LEVEL = 230
 """Grey levels below this are not blank paper."""
+THICKEST_RULE = 2.5
 MOST_PIXELS = 12_000_000
 """A letter page at 300 dots per inch has 8.4 million. Larger pages are drawn coarser."""
 PAGES_PER_CACHE = 200
@@ -42,6 +44,10 @@ _GET_AGAIN = "Download or export it again."
 
 def is_unpainted(span: Span) -> bool:
     return not span["alpha"] or not span["char_flags"] & _PAINTED
+
+
+def _is_thin(box: Box) -> bool:
+    return min(abs(box[2] - box[0]), abs(box[3] - box[1])) <= THICKEST_RULE
 
 
 class PdfPage:
@@ -72,7 +78,29 @@ class PdfPage:
     @cached_property
     def painted(self) -> list[Span]:
         """The spans that put ink on the page, unlike the text that a scanner lays over it."""
-        return [span for span in self._spans() if not is_unpainted(span) and not span["text"].isspace()]
+        return [
+            span for span in self._spans() if not is_unpainted(span) and not span["text"].isspace()
+        ]
+
+    @cached_property
+    def body_font(self) -> str:
+        characters: Counter[str] = Counter()
+        for span in self._spans():
+            characters[span["font"]] += len(span["text"])
+        return max(characters, key=characters.__getitem__)
+
+    def thin_shapes(self) -> Iterator[Box]:
+        """The boxes of the lines that are drawn on the page, and of bars as thin as lines."""
+        for path in self._page.get_cdrawings():
+            if min(path.get("color") or path.get("fill") or (0,)) * 255 > INK_LEVEL:
+                continue
+            boxes = [path["rect"]]
+            if not _is_thin(boxes[0]):
+                stroked = "s" in path["type"]
+                boxes = [item[1] for item in path["items"] if item[0] == "re"]
+                boxes += [(*i[1], *i[2]) for i in path["items"] if stroked and i[0] == "l"]
+            for x0, y0, x1, y1 in filter(_is_thin, boxes):
+                yield min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
     def paints_more_than(self, characters: int) -> bool:
         for span in self._spans():

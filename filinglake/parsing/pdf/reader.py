@@ -1,13 +1,16 @@
 """A PDF as pages of blocks."""
 
-from filinglake.parsing.blocks import Block, BlockDocument, BlockPage
+from functools import partial
+
+from filinglake.parsing.blocks import Block, BlockDocument, BlockPage, Box
 from filinglake.parsing.layout.fragments import Fragment
 from filinglake.parsing.layout.lines import join_phrases
 from filinglake.parsing.layout.page import read_blocks
+from filinglake.parsing.layout.rules import Rules
 from filinglake.parsing.pdf import ocr
 from filinglake.parsing.pdf.document import PdfPage, open_pages
 from filinglake.parsing.pdf.spans import read_fragments
-from filinglake.parsing.pdf.turns import turn_boxes
+from filinglake.parsing.pdf.turns import turn_boxes, turned
 from filinglake.settings.parsing import ParsingSettings
 
 STAMP_CHARACTERS = 200
@@ -51,11 +54,16 @@ def _is_picture(page: PdfPage, characters: int) -> bool:
     )
 
 
+def _rules(page: PdfPage, turn: int) -> list[Box]:
+    boxes = [turned(box, turn, page.width, page.height) for box in page.thin_shapes()]
+    return [box for box in boxes if box[2] - box[0] > box[3] - box[1]]
+
+
 def _lay_out(by_turn: dict[int, list[Fragment]], page: PdfPage) -> list[Block]:
     """Text that runs another way than most, such as the label of a chart's axis, comes last."""
     blocks: list[Block] = []
     for turn in sorted(by_turn, key=lambda turn: -len(by_turn[turn])):
-        laid_out = read_blocks(by_turn[turn])
+        laid_out = read_blocks(by_turn[turn], Rules(partial(_rules, page, turn)))
         if turn != page.rotation:
             size = (page.height, page.width) if turn % 180 else (page.width, page.height)
             turn_boxes(laid_out, page.rotation - turn, *size)

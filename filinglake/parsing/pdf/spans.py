@@ -2,10 +2,11 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
-from filinglake.parsing.layout.fragments import FIGURE_ENDINGS, Fragment
+from filinglake.parsing.layout.fragments import FIGURE_ENDINGS, SPACE_WIDTH, Fragment
 from filinglake.parsing.layout.lines import SUPERSCRIPT_SIZE, as_footnote_mark
-from filinglake.parsing.pdf.cells import SPACE_WIDTH, Word, split_by_estimate, split_by_words
+from filinglake.parsing.pdf.cells import Word, split_by_estimate, split_by_words
 from filinglake.parsing.pdf.document import PdfPage, Span, is_unpainted
 from filinglake.parsing.pdf.turns import turn_to_upright, turned
 
@@ -17,6 +18,7 @@ LABEL_SHARE = 0.25
 """Column headings start further across the page than this."""
 
 _ITALIC, _BOLD = 2, 16
+_HEAVY_FONT = re.compile(r"bold|black|heavy|demi|medi", re.IGNORECASE)
 _NEAR_WHITE = 0xF0F0F0
 _UNPRINTED = re.compile(r"[\u200b-\u200f\u202a-\u202e\u2060\ufeff]|\xad(?!\s*$)")
 _PLAIN = str.maketrans(dict.fromkeys("\u2010\u2011", "-") | dict.fromkeys(map(chr, range(32)), " "))
@@ -37,14 +39,18 @@ def read_fragments(page: PdfPage) -> dict[int, list[Fragment]]:
             if len(spans) == 1 and spans[0]["text"].isspace():
                 continue
             for span in spans:
-                if span["color"] >= _NEAR_WHITE or span["size"] < SMALLEST_SIZE or is_unpainted(span):
+                if (
+                    span["color"] >= _NEAR_WHITE
+                    or span["size"] < SMALLEST_SIZE
+                    or is_unpainted(span)
+                ):
                     spans = [span for span in spans if _is_visible(span, page)]
                     break
             turn = 0
             if line["dir"][0] < 0.99:
                 turn = turn_to_upright(line["dir"])
                 spans = [_turned_span(span, turn, page) for span in spans]
-            fragment = _whole_line(spans) if spans else None
+            fragment = _whole_line(spans, page) if spans else None
             if fragment is None:
                 continue
             text = fragment.text
@@ -55,7 +61,7 @@ def read_fragments(page: PdfPage) -> dict[int, list[Fragment]]:
                 "  " in text
                 or ".." in run
                 or ". . " in run
-                or (numeric and " " in run)
+                or (numeric and (" " in run or "$" in run[2:]))
                 or (text[0] == " " and len(run) < 24)
             ):
                 doubtful.append((fragment, turn, block_number, line_number))
@@ -106,7 +112,7 @@ def _turned_span(span: Span, turn: int, page: PdfPage) -> Span:
     return span | {"origin": origin, "bbox": turned(span["bbox"], turn, page.width, page.height)}
 
 
-def _whole_line(spans: list[Span]) -> Fragment | None:
+def _whole_line(spans: list[Span], page: PdfPage) -> Fragment | None:
     """One fragment, with the spaces around it."""
     main = spans[0]
     if len(spans) == 1:
@@ -124,14 +130,24 @@ def _whole_line(spans: list[Span]) -> Fragment | None:
             main = max(spans, key=_weight)
             text, flags = _join_spans(spans, main), main["flags"]
             for span in spans:
-                if flags & ~span["flags"] & (_BOLD | _ITALIC) and any(map(str.isalpha, span["text"])):
+                if flags & ~span["flags"] & (_BOLD | _ITALIC) and any(
+                    map(str.isalpha, span["text"])
+                ):
                     flags &= span["flags"]
     if not text.isprintable() or "\u2011" in text or "\u2010" in text:
         text = " ".join(re.split(r"\s", _UNPRINTED.sub("", text).translate(_PLAIN)))
     if not text or text.isspace():
         return None
     bold, italic = flags & _BOLD > 0, flags & _ITALIC > 0
+    if not bold and _is_heavy(main["font"]) and main["font"] != page.body_font:
+        bold = _is_heavy(spans[0]["font"]) and _is_heavy(spans[-1]["font"])
     return Fragment(text, left, right, main["origin"][1], main["size"], bold, italic)
+
+
+@lru_cache(maxsize=1024)
+def _is_heavy(font: str) -> bool:
+    """Some fonts state their weight in their name alone."""
+    return _HEAVY_FONT.search(font) is not None
 
 
 def _weight(span: Span) -> float:

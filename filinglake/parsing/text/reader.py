@@ -4,6 +4,7 @@ import re
 
 from filinglake.parsing.blocks import Block, BlockDocument, BlockPage, Grid
 from filinglake.parsing.layout.page import read_blocks
+from filinglake.parsing.layout.rules import Rules
 from filinglake.parsing.pagination import PAGE_CHARACTERS, block_size, paginate
 from filinglake.parsing.text.typewriter import set_type
 
@@ -21,7 +22,7 @@ def read_text(text: str) -> BlockDocument:
     sheets = _PAGE_BREAK.split(text)
     pages = []
     for fragments in set_type(sheets):
-        blocks = read_blocks(fragments)
+        blocks = read_blocks(fragments, Rules())
         _forget_geometry(blocks)
         if len(sheets) == 1 or sum(map(block_size, blocks)) > LONGEST_PAGE:
             pages += paginate(blocks)
