@@ -145,7 +145,7 @@ def _lay_out(source: _Source, sequence: int, filing: FilingData) -> Document:
     block_pages = source.blocks.pages
     labels = [None] if source.format == "passage" else strip_margins(block_pages)
     form = filing.form if sequence == 1 else source.type
-    pages, tables = build_pages(read_tables(block_pages, filing), form)
-    for page, block_page, label in zip(pages, block_pages, labels, strict=True):
-        page.label, page.scanned = label, block_page.scanned
+    pages, tables = build_pages(read_tables(block_pages, filing), labels, form)
+    for page, block_page in zip(pages, block_pages, strict=True):
+        page.scanned = block_page.scanned
     return Document(sequence, source.name, source.type, source.format, pages, tables)

@@ -43,6 +43,7 @@ _DEFINITIONS = [
 ]
 _PERIOD_ENDED = re.compile(
     r"(?:months?|weeks?|quarters?|years?|periods?|half)(?: of)?(?: fiscal)?(?: (?:fy ?)?\d{2,4})?"
+    r"(?: \([^()]{1,40}\)){0,2}"
     rf",?(?: which)? ended(?: on)?,? (?P<date>{DATE})(?P<years>(?:,?(?: and)? {YEAR}\b){{0,5}})"
 )
 _YEAR_TO_DATE = re.compile(

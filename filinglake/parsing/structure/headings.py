@@ -17,7 +17,7 @@ _LARGER = 1.12
 _NOT_A_HEADING = re.compile(
     r"^[(\[•●▪*$☐☒\"“]|^/s/|continued\W*$|^(?:by|name|title|dated?):|^none\b|^not applicable"
     r"|\b(?:months|weeks|years?) ended|^(?:as of|at) \w+ \d|^see |^table of contents$|[,;]$"
-    r"|^in (?:millions|thousands|billions)|^unaudited$|\d,\d{3}",
+    r"|^in (?:millions|thousands|billions)|^unaudited$|^pages?$|\d,\d{3}",
     re.I,
 )
 _WORD = re.compile(r"[^\W\d_]{3}")

@@ -16,9 +16,10 @@ _LONGEST_TITLE = 160
 _FEWEST_ENTRIES = 4
 # In a list, nearly every line is an entry. A page of text with a few such lines is no list.
 _ENTRY_SHARE = 0.3
+_STRAY_LINES = 2
 
-_PART = re.compile(r"part (iv|i{1,3}|[1-4])\b[\s.:,–—-]*", re.I)
-_ITEM = re.compile(
+PART = re.compile(r"part (iv|i{1,3}|[1-4])\b[\s.:,–—-]*", re.I)
+ITEM = re.compile(
     r"items? ?(?:no\. )?(?P<number>\d\.\d\d|\d\d?(?: ?\.?[a-k](?![a-z'’])|\([a-c]\))?)(?![\d])"
     r"(?:\.?(?:,|,? and|,? &) \d\d?[a-c]?\b)*[\s.:|–—-]*",
     re.I,
@@ -32,8 +33,11 @@ _CITATION = re.compile(
 _TITLE_END = re.compile(r"(?<!\bInc)(?<!\bU\.S)(?<!\bNo)[.:] (?=[A-Z(])")
 _CONTINUED = re.compile(r"[\s(–—-]*\b(?:continued|cont.d)\W*$", re.I)
 _PAGE_REFERENCE = re.compile(
-    r"(?<=[a-z).…] )(?:pages? )?(?:[a-z]{1,2}-)?\d{1,3}(?: ?[-–,] ?\d{1,3})*$", re.I
+    r"(?:(?<=[a-z).…] )|(?<=(?:19|20)\d\d ))(?:pages? )?(?:[a-z]{1,2}-)?\d{1,3}(?: ?[-–,] ?\d{1,3})*$",
+    re.I,
 )
+_LIST_HEADING = re.compile(r"(?:table of )?contents|index|page(?: no\.?| number)?", re.I)
+_LAST_ENTRY = re.compile(r"signatures?|exhibit index|index to exhibits", re.I)
 _CONTENTS_TITLE = re.compile(r"(?:table of )?contents$|index\b|.{0,20}cross.reference index", re.I)
 
 
@@ -50,7 +54,7 @@ def find_contents(pages: list[PageBlocks]) -> dict[int, range]:
     for index, page in enumerate(pages):
         lines = [block.text if isinstance(block, TextBlock) else "" for block in page]
         entries = [position for position, line in enumerate(lines) if _is_entry(line)]
-        items = [p for p, line in enumerate(lines) if len(line) <= 250 and _ITEM.match(line)]
+        items = [p for p, line in enumerate(lines) if len(line) <= 250 and ITEM.match(line)]
         if len(entries) < _FEWEST_ENTRIES or len(entries) < _ENTRY_SHARE * (
             entries[-1] - entries[0]
         ):
@@ -62,11 +66,25 @@ def find_contents(pages: list[PageBlocks]) -> dict[int, range]:
         if len(adjacent) >= 2 * _FEWEST_ENTRIES and index < len(pages) / 4:
             entries += adjacent
         if entries:
-            first, last = min(entries), max(entries)
-            while first and (first - 1 in items or _PART.match(lines[first - 1])):
-                first -= 1
-            contents[index] = range(first, last + 1)
+            contents[index] = _whole_list(lines, min(entries), max(entries))
     return contents
+
+
+def _whole_list(lines: list[str], first: int, last: int) -> range:
+    """The entries, with the list's title and the entries around them that have no page number."""
+    for position in reversed(range(first)):
+        line = lines[position]
+        if len(line) > _LONGEST_TITLE or first - position > _STRAY_LINES:
+            break
+        # Item 8 or 15 may open with an index to the statements, and is no entry of it.
+        is_entry = (ITEM.match(line) or PART.match(line)) and any(
+            map(ITEM.match, lines[first : last + 1])
+        )
+        if is_entry or _LIST_HEADING.fullmatch(line):
+            first = position
+    if all(map(_LAST_ENTRY.fullmatch, lines[last + 1 :])):
+        last = len(lines) - 1
+    return range(first, last + 1)
 
 
 def _is_entry(line: str) -> bool:
@@ -74,7 +92,7 @@ def _is_entry(line: str) -> bool:
         4 < len(line) <= 250
         and line[-1].isdigit()
         and _PAGE_REFERENCE.search(line, max(len(line) - 60, 0)) is not None
-        and not ((item := _ITEM.match(line)) and item.end() == len(line))
+        and not ((item := ITEM.match(line)) and item.end() == len(line))
     )
 
 
@@ -92,11 +110,11 @@ def find_items(
             if not isinstance(block, TextBlock) or block.text[:1] not in "PI" or position in listed:
                 continue
             text = block.text
-            if (opening := _PART.match(text)) and not is_current(form):
+            if (opening := PART.match(text)) and not is_current(form):
                 text = text[opening.end() :]
                 if len(text) <= _LONGEST_TITLE and not _CITATION.match(text or "A"):
                     part = _ROMAN.get(opening[1], opening[1].upper())
-                    if not _ITEM.search(text):
+                    if not ITEM.search(text):
                         found[index, position] = Item(part, "", "")
                 text = text[max(text.lower().find("item "), 0) :] if len(text) < 250 else text
             if item := _numbered(text, page[position + 1 : position + 2]):
@@ -108,7 +126,7 @@ def find_items(
 
 
 def _numbered(text: str, following: PageBlocks) -> Item | None:
-    match = _ITEM.match(text)
+    match = ITEM.match(text)
     if match is None:
         return None
     title = text[match.end() :]
@@ -147,4 +165,4 @@ def _without_citations(found: dict[Place, Item], plain: set[Place]) -> dict[Plac
 
 
 def is_item_number_alone(text: str) -> bool:
-    return _ITEM.fullmatch(text) is not None
+    return ITEM.fullmatch(text) is not None

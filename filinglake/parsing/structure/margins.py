@@ -18,7 +18,7 @@ _MOST_ROWS = 2
 _FEWEST_PAGES = 3
 _REACH = 4
 
-_NUMBER = r"(?:[A-Z]{1,3} ?[-–] ?)?\d{1,3}|1\d{3}(?<!19\d\d)"
+_NUMBER = r"(?:[A-Z]{1,3} ?[-–] ?|[FKS])?\d{1,3}|1\d{3}(?<!19\d\d)"
 _PAGE_NUMBER = re.compile(
     rf"(?:(?i:page) )?[-–—\[ ]*({_NUMBER}|[ivx]{{1,6}})[-–—\]. ]*(?:(?:of|/) ?\d{{1,4}})?"
 )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from filinglake.parsing.blocks import TextBlock
 from filinglake.parsing.identity.forms import TRANSCRIPT
 from filinglake.parsing.structure import headings
+from filinglake.parsing.structure.cross_references import indexed_items
 from filinglake.parsing.structure.items import Place, find_items, is_item_number_alone, items_of
 from filinglake.parsing.structure.statements import Found, PageBlocks, is_notes_title
 from filinglake.parsing.structure.vocabulary import QUARTERLY_ITEMS, Item
@@ -21,15 +22,22 @@ _FEWEST_ITEMS = 3
 
 _LANDMARK = re.compile(
     r"(?P<signatures>signatures?$)"
-    r"|(?P<exhibit>exhibit index$|index (?:to|of) exhibits$)"
+    r"|(?P<exhibit>exhibit index(?:$| ?\()|index (?:to|of) exhibits$)"
     r"|(?P<audit_report>(?:reports? of )?independent (?:registered |certified )?(?:public )?"
     r"(?:accounting firm|accountants|auditors?)(?:['’]s?)?(?: report)?$)"
     r"|(?P<schedule>schedule (?:i{1,3}|iv|v)\b(?:$| ?[.:–—-]))"
     r"|(?P<index>index to (?:the )?(?:consolidated )?financial statements)"
 )
-_EXHIBIT = re.compile(r"(?:exhibit|ex-) ?(?:no\. )?\(?(\d{1,3}(?:[.(][\w.()]{1,8})?)\)?$")
+_EXHIBIT = re.compile(
+    r"(?:exhibit|ex-) ?(?:no\. )?\(?(\d{1,3}(?:\.\w[\w.]{0,7})?(?: ?\(\w{1,3}\)){0,3})\)?"
+)
 _RUN_IN_CAPITALS = re.compile(r"[A-Z][A-Z ,&'’()-]{8,120}(?=\. [A-Z])")
 _STATEMENT_ITEMS = ("8", "1")
+_DISCUSSION = "7"
+_CONTENTS = ("Table of Contents",)
+# The annual report to shareholders and press releases are read like the form itself.
+_PROSE_EXHIBITS = ("13", "99")
+_SIGNED = re.compile(r"/s/|\bdirector\b|attorney.in.fact|duly (?:caused|authorized)", re.I)
 
 
 class Placed(NamedTuple):
@@ -42,6 +50,7 @@ class Placed(NamedTuple):
 
 def outline(
     pages: list[PageBlocks],
+    labels: list[str | None],
     form: str | None,
     cover: int | None,
     contents: dict[int, range],
@@ -49,7 +58,10 @@ def outline(
 ) -> list[list[Placed]]:
     """The place of every block."""
     items = find_items(pages, form, contents) if cover is not None or items_of(form) else {}
+    headed = set(items)
     numbered = {(item.part, item.number) for item in items.values() if item.number}
+    items = indexed_items(pages, labels, items_of(form), numbered) | items
+    indexed = items.keys() - headed
     walk = _Walk(
         known=items_of(form),
         numbered=numbered,
@@ -57,29 +69,46 @@ def outline(
         is_transcript=form == TRANSCRIPT,
         has_exhibits=cover is not None,
     )
+    if exhibit := _EXHIBIT.match((form or "").lower()):
+        walk.open_exhibit(exhibit[1])
     opened: dict[Place, Found] = {(each.page, each.position): each for each in statements}
     placed = []
     for index, page in enumerate(pages):
         listed = contents.get(index, ())
         if index == cover:
             walk.enter(None, "cover")
-        elif walk.kind == "cover" and listed:
-            walk.enter(None)
+        else:
+            walk.turn_to(page, has_list=bool(listed))
         row = []
         for position, block in enumerate(page):
             is_heading = False
+            if (index, position) in indexed:
+                walk.follow_index(items[index, position])
             if statement := opened.get((index, position)):
                 walk.open_statement(statement)
                 is_heading = isinstance(block, TextBlock) and not statement.continued
-            if item := items.get((index, position)):
-                is_heading = walk.open_item(item, block)
+            if (index, position) in headed:
+                is_heading = walk.open_item(items[index, position], block)
             elif isinstance(block, TextBlock) and not (is_heading or position in listed):
                 is_heading = walk.read(block, position, index == cover)
-            row.append(
-                Placed(walk.path, is_heading, "contents" if position in listed else walk.kind)
-            )
+            if position in listed:
+                row.append(Placed(walk.list_path(), is_heading, "contents"))
+            else:
+                row.append(Placed(walk.path, is_heading, walk.kind))
         placed.append(row)
     return placed
+
+
+def _exhibit_number(texts: list[str], is_signed: bool) -> str | None:
+    """The number at the top of an exhibit's first page. In a list of exhibits there are several."""
+    numbers = [_EXHIBIT.match(text[:_LONGEST_LINE].lower()) for text in texts]
+    for text, number in zip(texts[:_EXHIBIT_POSITIONS], numbers, strict=False):
+        if number is None:
+            continue
+        title = text[number.end() :].strip(" .:–—-")
+        if not title or (is_signed and title[0].isupper() and sum(map(bool, numbers)) == 1):
+            return number[1]
+    return None
 
 
 @dataclass(slots=True)
@@ -102,6 +131,8 @@ class _Walk:
     _title_follows: bool = False
     _after_statement: bool = False
     _in_exhibit: bool = False
+    _is_signed: bool = False
+    _has_statements: bool = False
 
     def enter(self, section: Item | str | None, kind: str = "text") -> None:
         self._item = section if isinstance(section, Item) else None
@@ -113,6 +144,39 @@ class _Walk:
             self._top = (section,) if section else ()
         self._after_statement = False
         self._within(None, kind)
+
+    def turn_to(self, page: PageBlocks, has_list: bool) -> None:
+        """Ends the sections that only a page's turning ends, and opens an exhibit."""
+        texts = [block.text for block in page if isinstance(block, TextBlock)]
+        if has_list and self.kind == "cover":
+            self.enter(None)
+        if self.has_exhibits and (number := _exhibit_number(texts, self._is_signed)):
+            self.open_exhibit(number)
+        elif self.kind == "signatures" and texts and not any(map(_SIGNED.search, texts)):
+            if self.known and self._has_statements:
+                self.enter("Exhibits", "exhibit")
+            else:
+                self.enter(None)
+
+    def list_path(self) -> tuple[str, ...]:
+        """The headings above the report's own contents are its title, and open no section."""
+        if not self._top:
+            self.enter(None)
+        return self.path or _CONTENTS
+
+    def open_exhibit(self, number: str) -> None:
+        is_prose = number.startswith(_PROSE_EXHIBITS)
+        self.enter(f"Exhibit {number}", "text" if is_prose else "exhibit")
+        self._in_exhibit = True
+        # The form's items may only point here, where their text stands under its own titles.
+        self.numbered = set() if number.startswith("13") else self.numbered | self._all_items()
+
+    def _all_items(self) -> set[tuple[str | None, str]]:
+        return {(item.part, item.number) for item in self.known}
+
+    def follow_index(self, item: Item) -> None:
+        if item != self._item:
+            self.enter(item)
 
     def open_item(self, item: Item, block: object) -> bool:
         text = block.text if isinstance(block, TextBlock) else ""
@@ -129,7 +193,7 @@ class _Walk:
     def open_statement(self, statement: Found) -> None:
         self._enter_statements_item()
         self._within(statement.title, "text")
-        self._after_statement = True
+        self._after_statement = self._has_statements = True
         self._note_number = 0
 
     def read(self, block: TextBlock, position: int, on_cover: bool) -> bool:
@@ -165,10 +229,7 @@ class _Walk:
 
     def _read_landmark(self, block: TextBlock, position: int) -> bool:
         lower = block.text.lower()
-        if self.has_exhibits and position < _EXHIBIT_POSITIONS and (ex := _EXHIBIT.match(lower)):
-            is_prose = ex[1].startswith(("13", "99"))
-            self.enter(f"Exhibit {ex[1]}", "text" if is_prose else "exhibit")
-            self._in_exhibit = True
+        if self._in_exhibit and position < _EXHIBIT_POSITIONS and _EXHIBIT.fullmatch(lower):
             return True
         if "notes to" in lower and is_notes_title(block.text):
             if self.kind != "note" and (self._after_statement or headings.stands_out(block)):
@@ -180,30 +241,39 @@ class _Walk:
         if landmark is None or (self._in_exhibit and self.kind == "exhibit"):
             return False
         if landmark.lastgroup in ("signatures", "exhibit"):
-            self.enter(block.text.title(), landmark.lastgroup)
+            self.enter(landmark[0].title().rstrip(" ("), landmark.lastgroup)
+            self._is_signed |= landmark.lastgroup == "signatures"
         elif not headings.stands_out(block) and position:
             return False
         else:
-            if self._is_past_the_items():
+            if self._item is None or (self._is_past_the_items() and not self._has_statements):
                 self._enter_statements_item()
             self._within(block.text, "audit_report" if landmark["audit_report"] else "text")
         return True
 
     def _read_unnumbered_item(self, heading: str) -> bool:
         """Some companies title their items in their own order, without the numbers."""
-        if self._in_exhibit and self.kind == "exhibit":
-            return False
         lower = heading.lower().rstrip(".")
-        for item in self.known:
-            if item.heading and (item.part, item.number) not in self.numbered:
-                if item.heading.match(lower) and not (self.kind == "note" and lower.count(" ") < 2):
-                    if item != self._item:
-                        self.enter(item, "exhibit" if lower.startswith("exhibit") else "text")
-                    return True
-        return False
+        item = next((i for i in self.known if i.heading and i.heading.match(lower)), None)
+        if item is None:
+            return False
+        if self._is_signed and not self._has_statements and item.number == _DISCUSSION:
+            # The form only pointed to the annual report, which is bound in behind it.
+            self._in_exhibit = True
+            self.numbered = set()
+        elif (item.part, item.number) in self.numbered or (
+            self._in_exhibit and self.kind == "exhibit"
+        ):
+            return False
+        # Notes have headings such as "Description of Business" and "Legal Proceedings" too.
+        if self.kind == "note" and (item.number == "1" or lower.count(" ") < 2):
+            return False
+        if item != self._item:
+            self.enter(item, "exhibit" if lower.startswith("exhibit") else "text")
+        return True
 
     def _is_past_the_items(self) -> bool:
-        return self._item is None or self._item.part in ("III", "IV")
+        return self._item is not None and self._item.part in ("III", "IV")
 
     def _enter_statements_item(self) -> None:
         """The statements belong to their item even where it only points to them."""

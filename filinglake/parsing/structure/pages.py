@@ -17,7 +17,9 @@ _MARKUP = re.compile(r"#+(?: |$)|\||```|~~~")
 _MINOR_STATEMENTS = ("comprehensive_income", "equity")
 
 
-def build_pages(blocks: list[PageBlocks], form: str | None) -> tuple[list[Page], list[Table]]:
+def build_pages(
+    blocks: list[PageBlocks], labels: list[str | None], form: str | None
+) -> tuple[list[Page], list[Table]]:
     """A document's pages, and its tables in order."""
     cover = _find_cover(blocks)
     contents = find_contents(blocks)
@@ -28,8 +30,9 @@ def build_pages(blocks: list[PageBlocks], form: str | None) -> tuple[list[Page],
 
     pages: list[Page] = []
     tables: list[Table] = []
-    for index, places in enumerate(outline(blocks, form, cover, contents, statements)):
+    for index, places in enumerate(outline(blocks, labels, form, cover, contents, statements)):
         page = _page(index + 1, blocks[index], places, tables)
+        page.label = labels[index]
         if not places and pages:
             page.section = pages[-1].section
         page.statements = list(dict.fromkeys(statements_on[index]))

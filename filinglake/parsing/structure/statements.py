@@ -13,25 +13,33 @@ _LONGEST_TITLE = 260
 # A title can be the first rows of its own table.
 _TITLE_ROWS = 5
 _FEWEST_FIGURES = 6
+# With no title to go by, a shorter table is a summary.
+_FEWEST_ROWS = 14
 # The statements are printed together, with at most a blank page or a fund's holdings between.
 _WIDEST_GAP = 3
 _LONGEST_STATEMENT = 4
 # More prose than this above a table means that the page is not a statement's second.
 _PROSE_CHARS = 250
 
+_MAIN_KINDS = {"balance_sheet", "income_statement", "cash_flow"}
+
 _CUE = re.compile(r"statement|balance sheet|consolidated (?:results|cash)|loss account")
 _TITLE = re.compile("|".join(f"(?P<{kind}>{each.title})" for kind, each in STATEMENTS.items()))
+_LEGAL_FORM = (
+    r"inc|corp|corporation|company|companies|co|ltd|limited|plc|llc|l\.?p|n\.v|subsidiaries"
+    r"|subsidiary|incorporated|group|trust"
+)
 # What may stand before the title on its line: a company's name, then qualifiers.
 _BEFORE_TITLE = re.compile(
-    r"(?:.{0,100}?(?:\b(?:inc|corp|corporation|company|companies|co|ltd|limited|plc|llc|l\.?p|n\.v"
-    r"|subsidiaries|subsidiary|incorporated|statements|group|trust|\d+)\b[.,)]*|[:–—-]) )?"
+    rf"(?:.{{0,100}}?(?:\b(?:{_LEGAL_FORM}|statements|contents|\d+)\b[.,)]*|[:–—-]) )?"
     r"(?:\(?(?:condensed|consolidated|combined|unaudited|interim|and|u\.s\.|gaap|preliminary|group"
     r"|comparative)\)?,? )*"
 )
 _AFTER_TITLE = re.compile(
     r"\W*(?:$|(?:and|&|unaudited|continued|cont|concluded|in|dollars|amounts|for|as|at|loss|income"
     r"|deficit|equity|earnings|usd|us|all|millions|thousands|expressed|years?|fiscal|three|six"
-    r"|nine|twelve|quarters?|condensed|page|note|december|\d+|[a-z]+ \d)\b)"
+    r"|nine|twelve|quarters?|condensed|page|note|december|\d+|[a-z]+ \d)\b"
+    rf"|[\w&.,'’ -]{{1,60}}\b(?:{_LEGAL_FORM})\b)"
 )
 _NOT_PRIMARY = re.compile(
     r"parent|consolidating|guarantor|pro forma|reconcil|non-gaap|selected|summary|supplement"
@@ -54,6 +62,7 @@ class Found:
     """Of the block that opens it on this page."""
     title: str
     continued: bool = False
+    titled: bool = True
 
 
 def titled_statement(line: str) -> str | None:
@@ -94,7 +103,29 @@ def find_statements(pages: list[PageBlocks], contents: dict[int, range]) -> list
         for index in range(len(pages))
         for part in _titled_on(pages, index, contents.get(index, range(0)))
     ]
-    return _primary(found, pages)
+    titled = {part.page for part in found}
+    found += [
+        part
+        for index, page in enumerate(pages)
+        if index not in titled
+        for part in _untitled_on(page, index)
+    ]
+    primary = _primary(found)
+    # A report has no statement of equity alone, but a single page of one can.
+    return primary if len(pages) == 1 or any(part.kind in _MAIN_KINDS for part in primary) else []
+
+
+def _untitled_on(page: PageBlocks, index: int) -> list[Found]:
+    """Tables with all the lines of a statement. A title can be a picture, or oddly worded."""
+    tables = [(position, block) for position, block in enumerate(page) if isinstance(block, Table)]
+    body = "\n".join(table.markdown for _, table in tables).lower()
+    if body.count("\n") < _FEWEST_ROWS or any(map(_is_prose, page[: tables[0][0]])):
+        return []
+    return [
+        Found(kind, index, tables[0][0], statement.name, titled=False)
+        for kind, statement in STATEMENTS.items()
+        if statement.signature and all(line.search(body) for line in statement.signature)
+    ]
 
 
 def _titles(page: PageBlocks) -> list[tuple[int, str, str]]:
@@ -121,6 +152,8 @@ def _titled_on(pages: list[PageBlocks], index: int, listed: range) -> list[Found
     for number, (position, kind, title) in enumerate(titles):
         is_last = number == len(titles) - 1
         body = _body(page[position : None if is_last else titles[number + 1][0]])
+        if _lists_statements(body):
+            continue
         parts = [Found(kind, index, position, title)] if _has_figures(body) else []
         for following in range(index + 1, min(index + _LONGEST_STATEMENT, len(pages))):
             rest = _before_any_title(pages[following]) if is_last else []
@@ -159,6 +192,12 @@ def _has_figures(body: str) -> bool:
     return len(_FIGURE.findall(body)) >= _FEWEST_FIGURES
 
 
+def _lists_statements(body: str) -> bool:
+    """An index to the statements has their titles as its rows, and page numbers as its figures."""
+    rows = (row for row in body.split("\n") if row.startswith("|") and _CUE.search(row))
+    return len({title.lastgroup for row in rows if (title := _TITLE.search(row))}) > 2
+
+
 def _starts_from_revenue(body: str) -> bool:
     return bool(_REVENUE_LINE.search(body) and _EXPENSE_LINE.search(body))
 
@@ -185,7 +224,7 @@ def _continues(kind: str, body: str, rest: PageBlocks) -> bool:
     return table.continues is not None or bool(last.search(_body(rest)))
 
 
-def _primary(found: list[Found], pages: list[PageBlocks]) -> list[Found]:
+def _primary(found: list[Found]) -> list[Found]:
     """The runs of statements that hold the most kinds.
 
     A discussion or a note may print one or two under the same titles, for a segment or a parent.
@@ -197,10 +236,23 @@ def _primary(found: list[Found], pages: list[PageBlocks]) -> list[Found]:
         else:
             runs.append([part])
     primary: list[Found] = []
-    for run in sorted(runs, key=lambda run: -len({part.kind for part in run})):
+    runs = list(map(_completed, runs))
+    for run in sorted(runs, key=_strength, reverse=True):
         kinds = {part.kind for part in run}
         taken = {part.kind for part in primary}
         # Subsidiaries that file with their parent each have a full set.
         is_full_set = len(kinds) >= max(len(taken), 4)
         primary += run if is_full_set else [part for part in run if part.kind not in taken]
     return sorted(primary, key=lambda part: (part.page, part.position))
+
+
+def _completed(run: list[Found]) -> list[Found]:
+    """Untitled tables count only where they make a whole set, each for a kind that has no title."""
+    titled = [part for part in run if part.titled]
+    missing = _MAIN_KINDS - {part.kind for part in titled}
+    first = {part.kind: part for part in reversed(run) if part.kind in missing}
+    return [*titled, *first.values()] if first.keys() == missing else titled
+
+
+def _strength(run: list[Found]) -> tuple[int, int]:
+    return len({part.kind for part in run}), len({part.kind for part in run if part.titled})

@@ -18,10 +18,11 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Statement:
-    kind: str
+    name: str
     title: str
     lines: list[re.Pattern[str]]
     last: re.Pattern[str]
+    signature: list[re.Pattern[str]]
 
 
 ANNUAL_ITEMS, QUARTERLY_ITEMS = (
@@ -34,7 +35,11 @@ ANNUAL_ITEMS, QUARTERLY_ITEMS = (
 
 STATEMENTS = {
     kind: Statement(
-        kind, words["title"], list(map(re.compile, words["lines"])), re.compile(words["last"])
+        words["name"],
+        words["title"],
+        list(map(re.compile, words["lines"])),
+        re.compile(words["last"]),
+        list(map(re.compile, words.get("signature", []))),
     )
     for kind, words in _DATA["statements"].items()
 }
