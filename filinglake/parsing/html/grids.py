@@ -1,18 +1,21 @@
 """A `<table>` as grids, and as plain flow where its cells wrap whole stretches of the document."""
 
+import re
+from functools import lru_cache
+
 from filinglake.errors import UnreadableInputError
 from filinglake.parsing.blocks import Block, Grid, GridCell, TextBlock
 from filinglake.parsing.html.items import Content, Item, Mark, Placed
 from filinglake.parsing.html.placed import lay_out_placed
 from filinglake.parsing.pagination import block_size
 
-# Browsers cut spans to these. A span is only ever a number here, never a run of copies.
-MAX_COLUMN_SPAN = 1000
-MAX_ROW_SPAN = 65534
+# Filings span a few hundred at most. A span is only ever a number here, never a run of copies.
+MAX_SPAN = 100_000
 # Each row steps around the cells that reach into it from above; real tables have a few dozen.
 MAX_OPEN_ROW_SPANS = 1000
 # A cell with several paragraphs and more text than this is part of the page, not of a table.
 _WRAPPER_CHARACTERS = 800
+_SPAN = re.compile(r"\s*\+?0*([1-9][0-9]{0,8})")
 
 
 class GridBuilder:
@@ -30,8 +33,8 @@ class GridBuilder:
         column = self._column
         while column in self._from_above:
             column = self._from_above[column][0]
-        width = _span(colspan, MAX_COLUMN_SPAN) if colspan else 1
-        height = _span(rowspan, MAX_ROW_SPAN) if rowspan else 1
+        width = _span(colspan) if colspan else 1
+        height = _span(rowspan) if rowspan else 1
         self._column = column + width
         if height > 1:
             self._from_above[column] = (column + width, self._row + height)
@@ -74,7 +77,7 @@ class GridBuilder:
             text, bold = _flatten(content.items)
             if not text:
                 continue
-            if content.raised and row:
+            if content.raised and row and len(row[-1].text) < _WRAPPER_CHARACTERS:
                 # On its own, the footnote mark "(1)" would read as minus one.
                 row[-1].text += f" {text}"
             else:
@@ -85,9 +88,17 @@ class GridBuilder:
             self._rows.append(row)
 
 
-def _span(attribute: str, most: int) -> int:
-    digits = attribute.strip()
-    return max(1, min(int(digits[:9]), most)) if digits.isdecimal() else 1
+@lru_cache(maxsize=256)
+def _span(attribute: str) -> int:
+    """Browsers read the leading digits, and take anything else for one."""
+    match = _SPAN.match(attribute)
+    span = int(match[1]) if match else 1
+    if span > MAX_SPAN:
+        raise UnreadableInputError(
+            f"An HTML table cell spans more than {MAX_SPAN:,} rows or columns. "
+            "Check that the file is a filing."
+        )
+    return span
 
 
 def _is_wrapper(content: Content) -> bool:

@@ -9,6 +9,10 @@ from filinglake.parsing.pagination import PAGE_CHARACTERS, block_size, paginate
 _PAGE_NUMBER = re.compile(r"(?:page |- ?)?(?:[A-Z]{1,2} ?- ?)?(?:\d{1,3}|[ivx]{1,5})(?: ?-)?", re.I)
 # One numbered rule may be chance; this many are the filing's way of marking pages.
 _MIN_NUMBERED_RULES = 3
+_LONE_NUMBER = re.compile(r"(?:page |- ?)?(\d{1,3})(?: ?-)?", re.IGNORECASE)
+# Without rules, it takes more: lists and footnotes count up too, but closer together.
+_MIN_NUMBERED_PAGES = 5
+_SHORTEST_PAGE_CHARACTERS = 100
 # No printed page holds this much, so the filing has left this stretch unmarked.
 _OVERSIZE_CHARACTERS = 6 * PAGE_CHARACTERS
 
@@ -19,6 +23,7 @@ def cut_pages(items: list[Item]) -> list[BlockPage]:
         _positions(items, Mark.PAGE_BREAK)
         or _positions(items, Mark.PAGE_COMMENT)
         or _rules_between_pages(items)
+        or _after_page_numbers(items)
     )
     pages: list[BlockPage] = []
     for start, end in zip([0, *breaks], [*breaks, len(items)], strict=True):
@@ -48,3 +53,24 @@ def _rules_between_pages(items: list[Item]) -> list[int]:
         and _PAGE_NUMBER.fullmatch(before.text)
     ]
     return rules if len(rules) >= _MIN_NUMBERED_RULES else []
+
+
+def _after_page_numbers(items: list[Item]) -> list[int]:
+    """The places after the longest run of lone numbers that count up by one, a page apart."""
+    # Both are keyed by the number that would come next.
+    runs: dict[int, list[int]] = {}
+    reached: dict[int, int] = {}
+    size = 0
+    for position, item in enumerate(items):
+        if not isinstance(item, Block):
+            continue
+        size += block_size(item)
+        if isinstance(item, TextBlock) and (match := _LONE_NUMBER.fullmatch(item.text)):
+            number = int(match[1])
+            is_next = size - reached.get(number, size) >= _SHORTEST_PAGE_CHARACTERS
+            run = runs.pop(number, []) if is_next else []
+            run.append(position + 1)
+            if len(run) > len(runs.get(number + 1, ())):
+                runs[number + 1], reached[number + 1] = run, size
+    longest = max(runs.values(), key=len, default=[])
+    return longest if len(longest) >= _MIN_NUMBERED_PAGES else []

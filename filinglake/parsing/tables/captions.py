@@ -26,8 +26,9 @@ _MAX_TITLE_CHARACTERS = 160
 _MAX_SENTENCE_TITLE_CHARACTERS = 300
 # Company, statement name, period, scale, "unaudited": a caption has a handful of lines.
 _MAX_CAPTION_BLOCKS = 7
-# Only the end of a paragraph introduces the table after it.
+# A scale counts if it ends the paragraph, or stands in the sentence that introduces the table.
 _INTRODUCTION_CHARACTERS = 700
+_PARAGRAPH_CHARACTERS = 2500
 
 
 @dataclass(slots=True)
@@ -52,9 +53,9 @@ def read_caption(before: list[TextBlock], stub: list[str]) -> Caption:
             if _FOOTNOTE.match(text):
                 break
             tail = text[-_INTRODUCTION_CHARACTERS:]
-            caption.note = caption.note or find_scale_note(tail)
-            sentences = _SENTENCE_END.split(tail)
+            sentences = _SENTENCE_END.split(text[-_PARAGRAPH_CHARACTERS:])
             sentence = next(filter(_INTRODUCES.search, reversed(sentences)), None)
+            caption.note = caption.note or find_scale_note(sentence or "") or find_scale_note(tail)
             if sentence:
                 if not periods:
                     periods.append(sentence)
@@ -104,7 +105,8 @@ def standing_note(before: list[TextBlock]) -> ScaleNote | None:
     prose_follows = False
     for block in reversed(before):
         text = block.text
-        if "llions" in text or "sands" in text or "LLIONS" in text or "SANDS" in text:
+        is_plural = "llions" in text or "sands" in text or "LLIONS" in text or "SANDS" in text
+        if is_plural or (prose_follows and "in million" in text[:_MAX_TITLE_CHARACTERS]):
             note = find_scale_note(text)
             stands_alone = prose_follows and is_only_scale_note(text)
             if note and note.amounts and (stands_alone or _STANDING.search(note.text)):

@@ -119,7 +119,8 @@ def _carry_over(previous: Draft, draft: Draft, between: list[TextBlock]) -> bool
     caption, earlier = draft.caption, previous.caption
     note = previous.note if previous.has_own_note else None
     same_headings = bool(header.tiers) and header.paths == before.paths
-    if same_headings and draft.page == previous.page and draft.currency == previous.currency:
+    is_alike = draft.currency is not None and draft.currency == previous.currency
+    if is_alike and (caption.title is None or (same_headings and draft.page == previous.page)):
         draft.note = draft.note or note
     apart = between[len(previous.footnotes) :]
     if len(apart) > _MAX_BLOCKS_BETWEEN_PARTS or any(map(is_prose, apart)):
@@ -132,10 +133,10 @@ def _carry_over(previous: Draft, draft: Draft, between: list[TextBlock]) -> bool
         return False
     if caption.statement and caption.statement != earlier.statement:
         return False
-    if not header.tiers:
-        _lend_header(before, draft)
-    elif not same_headings or not _is_same_title(caption, earlier, apart):
+    if header.tiers and not (same_headings and _is_same_title(caption, earlier, apart)):
         return False
+    if not header.tiers or header.stub == before.stub:
+        _lend_header(before, draft)
     draft.note = draft.note or note
     draft.currency = draft.currency or previous.currency
     caption.period = caption.period or earlier.period

@@ -14,6 +14,7 @@ _LEADER = re.compile(r"(?: ?[.…]){3,}+(?= |$)")
 _RULE = re.compile(r"[-_=—–─ ]{4,}|[_=]+")
 _SPACE_AT_SIGN = re.compile(r"(?<=[($€£¥]) | (?=[)%])")
 _MAX_STRAY_CHARACTERS = 14
+_MAX_CLOSED_CHARACTERS = 200
 
 
 @dataclass(slots=True)
@@ -78,7 +79,7 @@ def _open(opening: Entry, entry: Entry, entries: list[Entry]) -> None:
 def _close(entry: Entry, closing: Entry) -> bool:
     """Join a closing cell to the entry before it, if it belongs there."""
     text = closing.text
-    if not _CLOSES.fullmatch(text):
+    if len(entry.text) > _MAX_CLOSED_CHARACTERS or not _CLOSES.fullmatch(text):
         return False
     if entry.figure is None or entry.figure.like_year:
         if text[0] != ")" and not (_LETTER_MARKS.fullmatch(text) and closing.start == entry.end):

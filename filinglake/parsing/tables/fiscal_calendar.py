@@ -31,7 +31,9 @@ class FiscalCalendar:
         """The quarter that the filing's period ends with."""
         self.is_annual = filing.fiscal_period == "FY"
         self.report_end = end if self.quarter else None
-        self.fiscal_year = filing.fiscal_year if self.quarter else None
+        year = filing.fiscal_year
+        fits = self.report_end and year and abs(year - self.report_end.year) <= 1
+        self.fiscal_year = year if fits else None
         self._reference = self.report_end or max(printed, key=printed.__getitem__, default=None)
         self._by_weeks = self._counts_weeks()
         self._closes_in_december = any(

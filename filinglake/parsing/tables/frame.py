@@ -14,6 +14,8 @@ from filinglake.parsing.tables.scales import is_only_scale_note
 
 _NO_VALUE = re.compile(r"n/?[am]|n\.[am]\.?|none|\*+|not (?:applicable|meaningful)", re.IGNORECASE)
 _RANGE = re.compile(r"\$? ?\(?[\d.,]+\)? ?%? ?(?:[-–—]|to) ?\$? ?\(?[\d.,]+\)? ?%?")
+# Every row is written out over all columns. A wider grid is no printed table, and stays text.
+MAX_COLUMNS = 200
 # Headings are stacked a few deep; a longer run of rows without numbers is the table's body.
 _MAX_HEADING_ROWS = 9
 _MAX_HEADING_CHARACTERS = 200
@@ -93,11 +95,13 @@ def build_frame(rows: Rows) -> Frame | None:
     if not any(body_values):
         return None
     columns = Columns(list(chain.from_iterable(body_values)))
+    if len(columns) > MAX_COLUMNS:
+        return None
     headings = [entry for _, entries in parts[first:top] for entry in entries]
     if join_mark_columns(body_values, headings, columns):
         columns = Columns(list(chain.from_iterable(body_values)))
     if top > first:
-        columns.add_empty(max((entries for _, entries in parts[:top]), key=len))
+        columns.add_empty(max((entries for _, entries in parts[:top]), key=len)[:MAX_COLUMNS])
     body = _body(parts[first:bottom], is_heading[first:], columns)
     return Frame(rows[:first], body, rows[bottom:], len(columns))
 
@@ -134,6 +138,8 @@ def _is_plain_after_bold(rows: Rows, position: int) -> bool:
 def _is_numbered_heading(row: list[Entry]) -> bool:
     """Headings among which one reads as a number: "1-3 years", "5 years", "Total"."""
     figures = [entry.figure for entry in row[1:] if entry.figure and not entry.figure.like_year]
+    if len(row) - 1 > 2 * len(figures) and is_only_scale_note(row[0].text):
+        return True
     if (
         len(row) > 2
         and figures
@@ -207,12 +213,12 @@ def _mark_inner_headings(
         if entry.figure
     ]
     numbers_from = min(number_starts, default=0)
-    numbers_follow = False
+    room = 0
     for position in range(len(is_heading) - 1, top - 1, -1):
         label, entries = parts[position]
         if numeric[position]:
-            numbers_follow = True
-        elif entries and numbers_follow and entries[-1].end > numbers_from:
+            room = _MAX_HEADING_ROWS
+        elif entries and room and entries[-1].end > numbers_from:
             is_heading[position] = not _holds_values(entries) and (
                 not label
                 or _belongs_to_header(label[0].text)
@@ -220,6 +226,7 @@ def _mark_inner_headings(
                 or all(entry.cell.bold for entry in entries)
                 or all(is_only_period(entry.text) for entry in entries)
             )
+            room -= is_heading[position]
 
 
 def _body(

@@ -82,6 +82,31 @@ class Phrase(NamedTuple):
     """Its years are fiscal years, which may be named for another year than they end in."""
 
 
+NOTHING = Phrase()
+
+
+def within(outer: Phrase, inner: Phrase) -> Phrase:
+    """What two headings say together. The inner one has the last word."""
+    if outer is NOTHING or inner is NOTHING:
+        return inner if outer is NOTHING else outer
+    years = inner.years or outer.years
+    dates = inner.dates
+    if not dates and not inner.month and not inner.quarter:
+        dates = tuple(day for day in outer.dates if day.year in years)
+    day = inner if inner.month or inner.quarter else outer
+    return Phrase(
+        years=years,
+        dates=dates,
+        month=day.month,
+        day=day.day,
+        quarter=inner.quarter or outer.quarter,
+        length=inner.length or (None if inner.instant else outer.length),
+        start=inner.start or (None if inner.years else outer.start),
+        instant=inner.instant or (outer.instant and not inner.length),
+        fiscal=inner.fiscal or outer.fiscal,
+    )
+
+
 @lru_cache(maxsize=8192)
 def parse_period(text: str) -> Phrase | None:
     text = text.lower()

@@ -7,18 +7,23 @@ from filinglake.parsing.dates import make_date
 from filinglake.parsing.tables.captions import Caption
 from filinglake.parsing.tables.fiscal_calendar import FiscalCalendar
 from filinglake.parsing.tables.frame import Header, Row
-from filinglake.parsing.tables.period_phrases import YEAR_LONG, YEAR_TO_DATE, Phrase, parse_period
+from filinglake.parsing.tables.period_phrases import (
+    NOTHING,
+    YEAR_LONG,
+    YEAR_TO_DATE,
+    Phrase,
+    is_only_period,
+    parse_period,
+    within,
+)
+from filinglake.parsing.tables.period_resolver import UNKNOWN, Period, Resolver
 from filinglake.parsing.tables.row_dates import RowDate, is_balance_item, row_date
 
-Period = tuple[date | None, date | None]
-"""First and last day. A balance, or a period of unknown length, has no first day."""
-
-_UNKNOWN: Period = (None, None)
-_NOTHING = Phrase()
 _DAY = timedelta(days=1)
 _FLOW_STATEMENTS = ("income_statement", "comprehensive_income", "cash_flow")
 # An annual report compares two balance sheets, but three years of flows.
 _YEARS_OF_FLOWS = 3
+_DIFFERENCE = re.compile(r"change|increase|decrease|growth|prior|previous|%", re.IGNORECASE)
 _CHANGE = re.compile(r"\bvs\b|versus|compared|\bover\b|\bfrom\b", re.IGNORECASE)
 
 
@@ -27,13 +32,13 @@ class TablePeriods:
 
     def __init__(self, rows: list[Row], caption: Caption, calendar: FiscalCalendar) -> None:
         self._rows = rows
-        self._caption = caption.period or _NOTHING
+        self._caption = caption.period or NOTHING
         self._calendar = calendar
         self._holds_balances = caption.statement == "balance_sheet"
-        self._holds_flows = caption.statement in _FLOW_STATEMENTS or self._compares_years()
+        holds_flows = caption.statement in _FLOW_STATEMENTS or self._compares_years()
         self._dates = [row_date(row.label) if row.label else None for row in rows]
         self._is_schedule = self._looks_ahead()
-        self._resolved: dict[Phrase, Period] = {}
+        self._resolve = Resolver(self._caption, calendar, holds_flows, self._is_schedule).resolve
 
     def by_row(self) -> list[list[Period]]:
         """For each row, the period of each column."""
@@ -60,11 +65,11 @@ class TablePeriods:
                 else:
                     periods.append(plain)
             elif dated.phrase and not row.values:
-                grouped = [_within(column, dated.phrase) for column in columns]
+                grouped = [within(column, dated.phrase) for column in columns]
                 plain = self._across(header, grouped)
                 periods.append(plain)
             elif dated.phrase and _has_balance_columns(header):
-                phrases = [_within(dated.phrase, column) for column in columns]
+                phrases = [within(dated.phrase, column) for column in columns]
                 periods.append(self._across(header, phrases))
             else:
                 periods.append([self._of_dated_row(dated, column) for column in grouped])
@@ -89,6 +94,14 @@ class TablePeriods:
     def _across(self, header: Header, phrases: list[Phrase]) -> list[Period]:
         """The period of each column. A roll-forward may run from left to right."""
         periods = [self._resolve(phrase) for phrase in phrases]
+        known = set(periods) - {UNKNOWN}
+        if len(known) == 1 and not self._is_schedule:
+            # "As of June 30, 2024 | Level 1 | Level 2": the one period is that of every column.
+            (only,) = known
+            periods = [
+                only if phrase is NOTHING and not _names_change(path) else period
+                for phrase, path, period in zip(phrases, header.names, periods, strict=True)
+            ]
         opened: int | None = None
         for column, path in enumerate(header.names):
             dated = row_date(path[-1]) if path else None
@@ -112,16 +125,16 @@ class TablePeriods:
         return period
 
     def _column_phrases(self, header: Header) -> list[Phrase]:
-        stub = parse_period(" ".join(header.stub)) or _NOTHING
+        stub = parse_period(" ".join(header.stub)) or NOTHING
         phrases = []
         for path in header.paths:
             text = " ".join(path)
-            phrase = parse_period(text) or _NOTHING
-            if len(phrase.years) > 1 and len(path) > 1 and not _CHANGE.search(text):
-                phrase = _NOTHING
+            phrase = parse_period(text) or NOTHING
+            if len(phrase.years) > 1 and len(path) > 1 and not _is_comparison(path):
+                phrase = NOTHING
                 for heading in path:
-                    phrase = _within(phrase, parse_period(heading) or _NOTHING)
-            phrases.append(_within(stub, _NOTHING if self._is_ahead(phrase) else phrase))
+                    phrase = within(phrase, parse_period(heading) or NOTHING)
+            phrases.append(within(stub, NOTHING if self._is_ahead(phrase) else phrase))
         return phrases
 
     def _looks_ahead(self) -> bool:
@@ -142,9 +155,9 @@ class TablePeriods:
     def _of_dated_row(self, dated: RowDate, column: Phrase) -> Period:
         own = dated.phrase
         if own and dated.role == "period":
-            return self._resolve(_within(column, own))
+            return self._resolve(within(column, own))
         if own and own.years and not column.dates:
-            return None, self._resolve(_within(column, own))[1]
+            return None, self._resolve(within(column, own))[1]
         start, end = self._as_flow(self._resolve(column))
         if end and not start and dated.of_year:
             start = self._calendar.start(end, YEAR_TO_DATE)
@@ -187,89 +200,19 @@ class TablePeriods:
                 elif not self._rows[position].values:
                     break
 
-    def _resolve(self, phrase: Phrase) -> Period:
-        period = self._resolved.get(phrase)
-        if period is None:
-            period = self._resolved[phrase] = self._period(phrase)
-        return period
 
-    def _period(self, phrase: Phrase) -> Period:
-        caption = self._caption
-        if not phrase.years:
-            if self._is_schedule:
-                past = [day for day in caption.dates if caption.instant]
-                return None, past[0] if len(past) == 1 else self._calendar.report_end
-            if len(caption.years) != 1 or not (caption.dates or caption.length or phrase.month):
-                return _UNKNOWN
-            phrase = _within(caption, phrase)
-        if len(phrase.years) > 1 or len(phrase.dates) > 1:
-            return _UNKNOWN
-        end = phrase.dates[0] if phrase.dates else self._end(phrase)
-        if end is None or phrase.start:
-            return phrase.start, end
-        length = phrase.length
-        if length is None and not phrase.instant:
-            agrees = caption.month is None or caption.month == end.month or not phrase.month
-            if caption.length and not caption.instant and agrees:
-                length = caption.length
-            elif self._holds_flows and self._calendar.is_annual:
-                length = YEAR_LONG
-        return self._calendar.start(end, length) if length else None, end
+def _is_comparison(path: list[str]) -> bool:
+    """Whether a column compares years. A year under a whole "2024 vs. 2023" is just that year."""
+    if not _CHANGE.search(" ".join(path)):
+        return False
+    above = parse_period(" ".join(path[:-1])) or NOTHING
+    return len(above.years) < 2 or not is_only_period(path[-1])
 
-    def _end(self, phrase: Phrase) -> date | None:
-        """The last day of a period whose year is printed apart from its day, or alone."""
-        year, caption, calendar = phrase.years[0], self._caption, self._calendar
-        if phrase.month:
-            if phrase.day:
-                return make_date(year, phrase.month, phrase.day)
-            return calendar.month_end(year, phrase.month)
-        if phrase.quarter:
-            return calendar.quarter_end(year, phrase.quarter)
-        length = phrase.length or caption.length
-        whole_year = length is None or length == YEAR_LONG or length.count > 50
-        year_end = calendar.year_end(year)
-        agrees = year_end and (caption.month in (None, year_end.month) or caption.dates)
-        if agrees and whole_year and (calendar.is_annual or phrase.fiscal):
-            return year_end
-        named = [day for day in caption.dates if day.year == year]
-        if len(named) == 1:
-            return named[0]
-        if caption.month and caption.day:
-            day = make_date(year, caption.month, caption.day)
-            if not caption.dates or (day and calendar.closes_period(day)):
-                return day
-        if length is None:
-            return None
-        if whole_year:
-            return year_end
-        quarter = caption.quarter or calendar.quarter
-        if length.unit == "month" and length.count in (6, 9):
-            quarter = length.count // 3
-        return calendar.quarter_end(year, quarter) if quarter else None
+
+def _names_change(path: list[str]) -> bool:
+    return any(_DIFFERENCE.search(heading) for heading in path)
 
 
 def _has_balance_columns(header: Header) -> bool:
     dates = (row_date(path[-1]) for path in header.names if path)
     return any(dated and dated.role == "opening" for dated in dates)
-
-
-def _within(outer: Phrase, inner: Phrase) -> Phrase:
-    """What two headings say together. The inner one has the last word."""
-    if outer is _NOTHING or inner is _NOTHING:
-        return inner if outer is _NOTHING else outer
-    years = inner.years or outer.years
-    dates = inner.dates
-    if not dates and not inner.month and not inner.quarter:
-        dates = tuple(day for day in outer.dates if day.year in years)
-    day = inner if inner.month or inner.quarter else outer
-    return Phrase(
-        years=years,
-        dates=dates,
-        month=day.month,
-        day=day.day,
-        quarter=inner.quarter or outer.quarter,
-        length=inner.length or (None if inner.instant else outer.length),
-        start=inner.start or (None if inner.years else outer.start),
-        instant=inner.instant or (outer.instant and not inner.length),
-        fiscal=inner.fiscal or outer.fiscal,
-    )

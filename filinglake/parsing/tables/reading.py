@@ -1,15 +1,19 @@
 """Turns the grids of a document into tables whose cells know their headings, scale and period."""
 
 from collections import Counter
+from collections.abc import Iterable
 from datetime import date
+from itertools import islice
 
 from filinglake.parsing.blocks import BlockPage, TextBlock
 from filinglake.parsing.model import Cell, FilingData, Table
 from filinglake.parsing.tables.cross_checks import Scaled, settle_scales
 from filinglake.parsing.tables.drafts import Draft, draft_tables
 from filinglake.parsing.tables.fiscal_calendar import FiscalCalendar
+from filinglake.parsing.tables.frame import Row
 from filinglake.parsing.tables.markdown import to_markdown
 from filinglake.parsing.tables.period_phrases import YEAR_LONG, parse_period
+from filinglake.parsing.tables.period_resolver import Period
 from filinglake.parsing.tables.periods import TablePeriods
 from filinglake.parsing.tables.quantities import TableMeasures
 from filinglake.parsing.tables.row_dates import row_date
@@ -21,13 +25,30 @@ def read_tables(pages: list[BlockPage], filing: FilingData) -> list[list[TextBlo
     drafted = draft_tables(pages)
     drafts = [block for page in drafted for block in page if isinstance(block, Draft)]
     calendar = _calendar(drafts, filing)
-    scaled: list[Scaled] = []
-    blocks = [
-        [each if isinstance(each, TextBlock) else _table(each, calendar, scaled) for each in page]
+    scaled = [Scaled(draft.caption.statement, draft.has_own_note) for draft in drafts]
+    tables: list[Table] = []
+    for parts in _whole_tables(drafts):
+        # Row headings and roll-forwards run on over a page break.
+        rows = [row for part in parts for row in part.rows]
+        periods = TablePeriods(rows, parts[0].caption, calendar).by_row()
+        readings = zip(rows, row_paths(rows), periods, strict=True)
+        for part in parts:
+            tables.append(_table(part, islice(readings, len(part.rows)), scaled[len(tables)]))
+    settle_scales(scaled)
+    in_order = iter(tables)
+    return [
+        [block if isinstance(block, TextBlock) else next(in_order) for block in page]
         for page in drafted
     ]
-    settle_scales(scaled)
-    return blocks
+
+
+def _whole_tables(drafts: list[Draft]) -> list[list[Draft]]:
+    wholes: list[list[Draft]] = []
+    for draft in drafts:
+        if draft.continues is None:
+            wholes.append([])
+        wholes[-1].append(draft)
+    return wholes
 
 
 def _calendar(drafts: list[Draft], filing: FilingData) -> FiscalCalendar:
@@ -44,15 +65,14 @@ def _calendar(drafts: list[Draft], filing: FilingData) -> FiscalCalendar:
     return FiscalCalendar(filing, printed, year_ends)
 
 
-def _table(draft: Draft, calendar: FiscalCalendar, all_scaled: list[Scaled]) -> Table:
-    rows, caption = draft.rows, draft.caption
-    paths = row_paths(rows)
-    periods = TablePeriods(rows, caption, calendar).by_row()
+def _table(
+    draft: Draft, readings: Iterable[tuple[Row, list[str], list[Period]]], scaled: Scaled
+) -> Table:
+    """`readings` has each row with its headings, and the period of each of its columns."""
+    rows = draft.rows
     measures = TableMeasures(draft)
-    scaled = Scaled(caption.statement, draft.has_own_note)
-    all_scaled.append(scaled)
     cells: list[Cell] = []
-    for row, path, row_periods in zip(rows, paths, periods, strict=True):
+    for row, path, row_periods in readings:
         columns = row.header.names
         row_measures = measures.of_row(row, path)
         for (column, entry), (scale, unit, assumed) in zip(row.values, row_measures, strict=True):
@@ -69,7 +89,7 @@ def _table(draft: Draft, calendar: FiscalCalendar, all_scaled: list[Scaled]) -> 
             cells.append(cell)
     return Table(
         page=draft.page,
-        title=caption.title,
+        title=draft.caption.title,
         complex=rows[-1].header is not rows[0].header
         or any(len(cell.row) > 1 or len(cell.column) > 1 for cell in cells),
         cells=cells,

@@ -16,6 +16,7 @@ _EMPTY_LINE_ITEM = re.compile(r"commitments|contingenc", re.IGNORECASE)
 # Indents that differ by less are one level.
 _INDENT_POINTS = 3.0
 _MAX_LEVELS = 8
+_MAX_LABEL_CHARACTERS = 600
 
 
 @dataclass(slots=True)
@@ -27,12 +28,12 @@ class _Level:
 
 
 def join_wrapped_labels(rows: list[Row]) -> list[Row]:
-    """A label that wraps onto the next row becomes one label, with that row's values."""
+    """A label that wraps over rows becomes one label, whichever of them has the values."""
     joined: list[Row] = []
     for row in rows:
         above = joined[-1] if joined else None
-        if above and above.header is row.header and not above.values and _wraps(above, row):
-            above.label, above.values = f"{above.label} {row.label}", row.values
+        if above and above.header is row.header and _wraps(above, row):
+            above.label, above.values = f"{above.label} {row.label}", above.values or row.values
             continue
         joined.append(row)
     return joined
@@ -64,7 +65,11 @@ def row_paths(rows: list[Row]) -> list[list[str]]:
 
 def _wraps(upper: Row, lower: Row) -> bool:
     above, label = upper.label, lower.label
-    if not label or lower.repeats_label or above.endswith(":") or is_only_period(above):
+    if not above or not label or lower.repeats_label or len(above) > _MAX_LABEL_CHARACTERS:
+        return False
+    if above.endswith(":") or is_only_period(above):
+        return False
+    if upper.values and (lower.values or label.endswith(":") or is_only_scale_note(label)):
         return False
     starts_small = label[0].islower() and not label[1:2].isupper()
     return starts_small or bool(_CUT_OFF.search(above[-8:])) or above.count("(") > above.count(")")
