@@ -45,7 +45,7 @@ class Snapshot:
 
     @cached_property
     def searcher(self) -> Searcher:
-        return Searcher(self.index, self.settings.retrieval, self.encoder)
+        return Searcher(self.index, self.settings, self.encoder)
 
 
 class Lake:

@@ -41,12 +41,15 @@ def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def resolve(settings: EncoderSettings) -> EncoderSpec:
-    """The encoder that the settings name, with its export in the cache."""
+def resolve(settings: EncoderSettings, exporter: str = "export") -> EncoderSpec:
+    """The encoder that the settings name, with its export in the cache.
+
+    `exporter` is the module of this package that makes the export.
+    """
     assert settings.model is not None
     folder = local_folder(settings.model)
     source = [str(folder), folder_stamp(folder)] if folder else [settings.model, settings.revision]
-    key = digest(source, settings.query_prompt, settings.document_prompt)
+    key = digest(source, settings.query_prompt, settings.document_prompt, exporter)
     record = cache_folder() / f"{key}.json"
     if spec := _recorded(record):
         return spec
@@ -56,7 +59,7 @@ def resolve(settings: EncoderSettings) -> EncoderSpec:
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
         with FileLock(cache_folder() / "lock"):
-            return _recorded(record) or _export(settings, record)
+            return _recorded(record) or _export(settings, record, exporter)
     except OSError as error:
         raise FilinglakeError(
             f"Could not write to the model cache {cache_folder()} ({error.strerror}). "
@@ -88,7 +91,7 @@ def _recorded(record: Path) -> EncoderSpec | None:
     return spec if export_folder(spec.fingerprint).exists() else None
 
 
-def _export(settings: EncoderSettings, record: Path) -> EncoderSpec:
+def _export(settings: EncoderSettings, record: Path, exporter: str) -> EncoderSpec:
     """Runs under the lock. A subprocess keeps torch's memory and import out of the caller."""
     logger.info("Preparing %s. This is done once on each machine.", settings.model)
     for abandoned in cache_folder().glob("staging-*"):
@@ -96,7 +99,7 @@ def _export(settings: EncoderSettings, record: Path) -> EncoderSpec:
     staging = cache_folder() / f"staging-{os.urandom(6).hex()}"
     staging.mkdir()
     try:
-        _run_exporter(settings, staging)
+        _run_exporter(settings, staging, exporter)
         spec = EncoderSpec.model_validate_json((staging / SPEC).read_bytes())
         for file in staging.iterdir():
             with file.open("r+b") as written:
@@ -117,8 +120,8 @@ def _export(settings: EncoderSettings, record: Path) -> EncoderSpec:
     return spec
 
 
-def _run_exporter(settings: EncoderSettings, staging: Path) -> None:
-    command = [sys.executable, "-P", "-m", "filinglake.models.export"]
+def _run_exporter(settings: EncoderSettings, staging: Path, exporter: str) -> None:
+    command = [sys.executable, "-P", "-m", f"filinglake.models.{exporter}"]
     process = subprocess.run(
         [*command, settings.model_dump_json(), str(staging)],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},

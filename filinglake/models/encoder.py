@@ -42,7 +42,7 @@ class Encoder:
             return np.empty((0, self.spec.dimension), dtype=np.float32)
         with _loading:
             runtime = _runtime(
-                self.spec, _best_device() if self._device == "auto" else self._device
+                self.spec, best_device() if self._device == "auto" else self._device
             )
         return runtime.embed(texts, query=False)
 
@@ -94,7 +94,7 @@ def _runtime(spec: EncoderSpec, device: str) -> "OnnxRuntime | ReferenceRuntime"
 
 
 @cache
-def _best_device() -> str:
+def best_device() -> str:
     if not (Path("/dev/nvidiactl").exists() or shutil.which("nvidia-smi")):
         return "cpu"
 

@@ -21,7 +21,7 @@ _CALIBRATION_COSINE = 0.991
 # Architectures in which every token attends to every other, with no bias by position.
 _PLAIN_ATTENTION = {"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"}
 # The first with a standard Attention, which is a fifth faster than ONNX Runtime's older ones.
-_OPSET = 23
+OPSET = 23
 
 
 class _OneText(torch.nn.Module):
@@ -57,9 +57,16 @@ def _fused_attention(
         {"q_num_heads": heads, "kv_num_heads": heads, "scale": scaling},
         dtype=torch.float32,
         shape=inputs[0].shape,
-        version=_OPSET,
+        version=OPSET,
     )
     return output, None
+
+
+def fuse_attention(transformer: Any) -> None:
+    """After this the model can be exported, but no longer run."""
+    if transformer.config.model_type in _PLAIN_ATTENTION:
+        AttentionInterface.register("fused", _fused_attention)
+        transformer.set_attn_implementation("fused")
 
 
 @torch.no_grad()
@@ -76,16 +83,14 @@ def write_graph(model: SentenceTransformer, spec: EncoderSpec, folder: Path) -> 
 
     network = _OneText(model).eval()
     quantize(network, samples, _CALIBRATION_COSINE)
-    if network.transformer.config.model_type in _PLAIN_ATTENTION:
-        AttentionInterface.register("fused", _fused_attention)
-        network.transformer.set_attn_implementation("fused")
+    fuse_attention(network.transformer)
     torch.onnx.export(
         network,
         (samples[0],),
         folder / GRAPH,
         input_names=["input_ids"],
         dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
-        opset_version=_OPSET,
+        opset_version=OPSET,
         # Weights in a file of their own are mapped, not read: rows of the vocabulary that
         # no text uses cost neither time nor memory.
         external_data=True,

@@ -15,22 +15,26 @@ _SLOWER_FUSIONS = ["SkipLayerNormFusion"]
 _ERRORS_ONLY = 3
 
 
+def open_session(export: Path) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = _ERRORS_ONLY
+    # It would plan memory anew for each length of text.
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(
+        export / GRAPH,
+        options,
+        providers=["CPUExecutionProvider"],
+        disabled_optimizers=_SLOWER_FUSIONS,
+    )
+
+
 class OnnxRuntime:
     """Embeds on the calling thread, without the GIL. Threads share one copy of the weights."""
 
     def __init__(self, export: Path, tokenizer: PromptedTokenizer) -> None:
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = _ERRORS_ONLY
-        # It would plan memory anew for each length of text.
-        options.enable_mem_pattern = False
-        self._session = onnxruntime.InferenceSession(
-            export / GRAPH,
-            options,
-            providers=["CPUExecutionProvider"],
-            disabled_optimizers=_SLOWER_FUSIONS,
-        )
+        self._session = open_session(export)
         self._tokenizer = tokenizer
 
     def embed(self, texts: Sequence[str], *, query: bool) -> NDArray[np.float32]:

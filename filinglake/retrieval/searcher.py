@@ -3,24 +3,24 @@
 from time import perf_counter
 
 from filinglake.errors import UsageError
-from filinglake.index.interface import Filter, IndexedPage, PageKey, SearchIndex
-from filinglake.index.terms import terms
+from filinglake.index.interface import Filter, PageKey, SearchIndex
 from filinglake.models.encoder import EncoderSpec
 from filinglake.retrieval.filters import narrow
+from filinglake.retrieval.page_text import PageText
 from filinglake.retrieval.results import Found, Hit, Step
 from filinglake.retrieval.state import Candidate, Search
 from filinglake.retrieval.strategies import build_strategy
 from filinglake.retrieval.tools import Tools
+from filinglake.retrieval.understanding.query import literal_query
 from filinglake.settings.retrieval import RetrievalSettings
+from filinglake.settings.root import Settings
 
 
 class Searcher:
     """Searches one state of an index. Threads may share it; models load at their first use."""
 
-    def __init__(
-        self, index: SearchIndex, settings: RetrievalSettings, encoder: EncoderSpec | None
-    ) -> None:
-        self._tools = Tools(index, settings, encoder)
+    def __init__(self, index: SearchIndex, settings: Settings, encoder: EncoderSpec | None) -> None:
+        self.tools = Tools(index, settings, encoder)
 
     def search(
         self,
@@ -40,7 +40,7 @@ class Searcher:
         the best `k` passages, and a page may repeat.
         """
         started = perf_counter()
-        tools = self._tools
+        tools = self.tools
         _check(question, k, tools.settings)
         name = strategy or tools.settings.strategy
         stages = tools.once(
@@ -48,15 +48,13 @@ class Searcher:
             lambda: build_strategy(name, tools.settings, has_model=tools.encoder is not None),
         )
         where, notes = narrow(tools, within or Filter(), company, form, year)
-        search = Search(
-            tools, question, k, where, dict.fromkeys(terms(question), 1.0), [question], notes=notes
-        )
+        search = Search(tools, question, k, where, literal_query(question), notes=notes)
         steps = []
         for stage in stages:
             before = perf_counter()
             details = stage.run(search) or {}
             steps.append(Step(stage.name, _ms_since(before), len(search.candidates), details))
-        best = (_one_per_page(search.candidates) if collapse else search.candidates)[:k]
+        best = (_one_per_page if collapse else _passages)(search.candidates)[:k]
         hits = [
             _hit(rank, candidate, page)
             for rank, (candidate, page) in enumerate(zip(best, search.pages(best), strict=True), 1)
@@ -89,9 +87,17 @@ def _one_per_page(candidates: list[Candidate]) -> list[Candidate]:
     return list(best.values())
 
 
-def _hit(rank: int, candidate: Candidate, page: IndexedPage) -> Hit:
-    first = page.chunks[0] if page.chunks else None
-    chunk = next((chunk for chunk in page.chunks if chunk.number == candidate.chunk), first)
+def _passages(candidates: list[Candidate]) -> list[Candidate]:
+    others = [
+        Candidate(candidate.key, chunk, candidate.parts | {"runner_up": -behind})
+        for candidate in candidates
+        for chunk, behind in candidate.runners_up.items()
+    ]
+    return sorted([*candidates, *others], key=lambda candidate: -candidate.score)
+
+
+def _hit(rank: int, candidate: Candidate, text: PageText) -> Hit:
+    page, chunk = text.page, text.chunk(candidate.chunk)
     return Hit(
         rank=rank,
         score=round(candidate.score, 6),
@@ -103,7 +109,7 @@ def _hit(rank: int, candidate: Candidate, page: IndexedPage) -> Hit:
         form=page.filing.form,
         fiscal_year=page.filing.fiscal_year,
         section=(chunk and chunk.section) or page.section,
-        text=chunk.text if chunk else "",
+        text=text.passage(candidate.chunk),
         fiscal_period=page.filing.fiscal_period,
         kind=page.kind,
         label=page.label,

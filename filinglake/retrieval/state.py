@@ -3,8 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from filinglake.index.interface import Filter, IndexedPage, Match, PageKey
+import numpy as np
+from numpy.typing import NDArray
+
+from filinglake.index.interface import Filter, Match, PageKey
+from filinglake.retrieval.page_text import PageText
+from filinglake.retrieval.routing.mentions import Mention
+from filinglake.retrieval.routing.route import Route
 from filinglake.retrieval.tools import Tools
+from filinglake.retrieval.understanding.query import Query
 
 
 @dataclass(slots=True)
@@ -15,6 +22,8 @@ class Candidate:
     chunk: int | None = None
     parts: dict[str, float] = field(default_factory=dict)
     """What each signal adds to the score."""
+    runners_up: dict[int, float] = field(default_factory=dict)
+    """The page's other chunks, each with how much less it scores."""
 
     @property
     def score(self) -> float:
@@ -28,23 +37,26 @@ class Search:
     k: int
     where: Filter
     """The user's filters. No stage may return a page outside them."""
-    terms: dict[str, float]
-    """The weighted terms for keyword search."""
-    texts: list[str]
-    """The wordings for dense search and rerankers; the first is the main one."""
+    query: Query
+    """The question word for word, until a stage has understood it."""
+    mentions: list[Mention] = field(default_factory=list)
+    route: Route | None = None
+    rewrites: list[str] = field(default_factory=list)
+    """A language model's paraphrases and imagined passages."""
     rankings: dict[str, list[Match]] = field(default_factory=dict)
     """Each retriever's matches, best first, by the retriever's name."""
     candidates: list[Candidate] = field(default_factory=list)
     understood: dict[str, Any] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    _pages: dict[PageKey, IndexedPage] = field(default_factory=dict)
+    _vectors: dict[str, NDArray[np.float32]] = field(default_factory=dict)
 
-    def pages(self, candidates: list[Candidate]) -> list[IndexedPage]:
-        """The candidates' pages. Each is read from the index once."""
-        wanted = dict.fromkeys(c.key for c in candidates if c.key not in self._pages)
-        if wanted:
-            self._pages.update((page.key, page) for page in self.tools.index.pages(list(wanted)))
-        return [self._pages[candidate.key] for candidate in candidates]
+    def pages(self, candidates: list[Candidate]) -> list[PageText]:
+        return self.tools.pages([candidate.key for candidate in candidates])
+
+    def vector(self, text: str) -> NDArray[np.float32]:
+        if text not in self._vectors:
+            self._vectors[text] = self.tools.embed(text)
+        return self._vectors[text]
 
     def sort(self) -> None:
         self.candidates.sort(key=lambda c: (-c.score, c.key, c.chunk or 0))

@@ -1,6 +1,7 @@
 """Named strategies: lists of stages, as configuration."""
 
 import tomllib
+from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
 
@@ -8,11 +9,30 @@ from pydantic import ValidationError
 
 from filinglake.errors import UsageError
 from filinglake.retrieval.stages.base import Stage
-from filinglake.retrieval.stages.fusion import Fuse
-from filinglake.retrieval.stages.retrievers import Dense, Keyword
+from filinglake.retrieval.stages.fusion import Fuse, Parents, Prefer
+from filinglake.retrieval.stages.reranking import Rerank
+from filinglake.retrieval.stages.retrievers import Dense, Keyword, Statements
+from filinglake.retrieval.stages.rewriting import Rewrite
+from filinglake.retrieval.stages.sparse import Sparse
+from filinglake.retrieval.stages.spreading import Cover, Renditions
+from filinglake.retrieval.stages.understanding import RouteQuestion, Understand
 from filinglake.settings.retrieval import RetrievalSettings
 
-STAGES: dict[str, type[Stage]] = {"keyword": Keyword, "dense": Dense, "fuse": Fuse}
+STAGES: dict[str, type[Stage]] = {
+    "understand": Understand,
+    "rewrite": Rewrite,
+    "route": RouteQuestion,
+    "keyword": Keyword,
+    "dense": Dense,
+    "splade": Sparse,
+    "statements": Statements,
+    "fuse": Fuse,
+    "parents": Parents,
+    "prefer": Prefer,
+    "rerank": Rerank,
+    "renditions": Renditions,
+    "cover": Cover,
+}
 
 STRATEGIES: dict[str, list[dict[str, Any]]] = tomllib.loads(
     files(__package__).joinpath("strategies.toml").read_text("utf-8")
@@ -21,15 +41,13 @@ STRATEGIES: dict[str, list[dict[str, Any]]] = tomllib.loads(
 
 def build_strategy(name: str, settings: RetrievalSettings, *, has_model: bool) -> list[Stage]:
     known = STRATEGIES | settings.strategies
-    if name not in known:
-        raise UsageError(f"There is no strategy {name!r}. Choose from: {', '.join(known)}.")
-    names = {_name(entry) for entries in known.values() for entry in entries}
+    names = {_name(entry) for strategy in known for entry in _entries(known, strategy)}
     if unknown := sorted({*settings.skip, *settings.stages} - names):
         raise UsageError(
             f"No strategy has a stage named {unknown[0]!r}. In retrieval.skip and"
             f" retrieval.stages, choose from: {', '.join(sorted(names))}."
         )
-    stages = [_stage(entry, name, settings) for entry in known[name]]
+    stages = [_stage(entry, name, settings) for entry in _entries(known, name)]
     if len({stage.name for stage in stages}) < len(stages):
         raise UsageError(f"Two stages of strategy {name!r} share a name. Give each its own `name`.")
     return [
@@ -37,6 +55,20 @@ def build_strategy(name: str, settings: RetrievalSettings, *, has_model: bool) -
         for stage in stages
         if stage.name not in settings.skip and (has_model or not stage.optional)
     ]
+
+
+def _entries(
+    known: dict[str, list[dict[str, Any]]], name: str, outer: tuple[str, ...] = ()
+) -> Iterator[dict[str, Any]]:
+    if name not in known:
+        raise UsageError(f"There is no strategy {name!r}. Choose from: {', '.join(known)}.")
+    if name in outer:
+        raise UsageError(f"Strategy {name!r} includes itself. Give your own another name.")
+    for entry in known[name]:
+        if "include" in entry:
+            yield from _entries(known, str(entry["include"]), (*outer, name))
+        else:
+            yield entry
 
 
 def _name(entry: dict[str, Any]) -> str:

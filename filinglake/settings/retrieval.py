@@ -4,7 +4,11 @@ from typing import Any
 
 from pydantic import Field, PositiveInt
 
+from filinglake.settings.encoder import DEVICE_PATTERN
 from filinglake.settings.section import Section
+
+FEATURES = "features"
+"""The reranker that needs no model."""
 
 
 class RetrievalSettings(Section):
@@ -16,6 +20,18 @@ class RetrievalSettings(Section):
     """Options that replace a strategy's own, by stage name: `retrieval.stages.heavy.depth=30`."""
     strategies: dict[str, list[dict[str, Any]]] = Field(default_factory=dict)
     """Your own strategies, by name: each is a list of stages such as `{stage = "keyword"}`."""
+    light_model: str = FEATURES
+    """The cascade's first reranker: a hub name, a folder, or `features`, which needs no model."""
+    heavy_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    """The cascade's second reranker. A lake that was built without an encoder goes without it."""
+    splade_model: str = "prithivida/Splade_PP_en_v1"
+    """The sparse encoder of the `splade` stage: a hub name or a folder."""
+    device: str = Field(default="cpu", pattern=DEVICE_PATTERN)
+    """Where rerankers and SPLADE run: `cpu`, `cuda`, `cuda:N`, or `auto` for a GPU if any."""
+    trust_remote_code: bool = False
+    """Let a reranker run Python code that comes with its weights."""
+    allow_noncommercial: bool = False
+    """Accept rerankers and sparse encoders whose licence forbids commercial use."""
     max_question_chars: PositiveInt = 4000
     """The longest question."""
     max_k: PositiveInt = 1000

@@ -61,6 +61,7 @@ class Directory:
         self.beginnings: dict[str, list[Company]] = defaultdict(list)
         self.later_words: dict[str, list[Company]] = defaultdict(list)
         self.acronyms: dict[str, list[Company]] = defaultdict(list)
+        self.ciks: dict[str, list[Company]] = defaultdict(list)
         self.word_counts: dict[str, int] = {}
         self._by_name: dict[str, Company] = {}
         self._add_all(latest_filings)
@@ -71,6 +72,15 @@ class Directory:
 
     def company_of(self, filing: IndexedFiling) -> Company | None:
         return self._by_name.get(filing.company or "")
+
+    def look_up(self, name: str) -> list[Company]:
+        """The companies that a name, a ticker or a CIK means, when it is known to be one."""
+        key = name_key(name_words(name))
+        tables = self.names, self.tickers, self.ciks, self.beginnings, self.later_words
+        for table in (*tables, self.acronyms):
+            if companies := table.get(key.lstrip("0") if table is self.ciks else key):
+                return companies
+        return self.nearest(key)[0] if key else []
 
     def nearest(self, key: str) -> tuple[list[Company], int]:
         """The companies whose name a typo could have turned into `key`, and how many slips."""
@@ -100,6 +110,7 @@ class Directory:
             )
             if filing.cik:
                 ciks[company] = filing.cik
+                _enter(self.ciks, str(filing.cik), company)
             for mark in (*marks, *map(name_key, names[1:])):
                 by_mark.setdefault(mark, company)
             company.names.append(filing.company)

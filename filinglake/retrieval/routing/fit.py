@@ -8,6 +8,9 @@ from filinglake.parsing.identity import forms
 from filinglake.retrieval.understanding.periods import Period
 from filinglake.retrieval.understanding.query import Query
 
+NEAR = 0.75
+"""A filing that fits this well is one of those asked for."""
+
 # By how many years the filing is later than the one asked for. Later reports repeat the figures
 # as comparatives; earlier ones hold only plans.
 _FOR_YEAR = {
@@ -101,7 +104,9 @@ def filing_date(filing: IndexedFiling) -> date | None:
 def _is_usual_place(filing: IndexedFiling, query: Query) -> bool:
     """Whether the question names this kind of filing, or a topic that it reports."""
     kinds = _kinds(filing)
-    return any(kinds.intersection(named) for named in (query.forms, *(t.forms for t in query.topics)))
+    return any(
+        kinds.intersection(named) for named in (query.forms, *(t.forms for t in query.topics))
+    )
 
 
 def _undated_fit(filing: IndexedFiling, query: Query, newest: date) -> float:

@@ -20,7 +20,9 @@ from filinglake.retrieval.routing.directory import (
 from filinglake.retrieval.understanding.spelling import nearest_words, slips_allowed
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
-_WORD = re.compile(r"(\$?)((?:[A-Za-z]\.){2,}|[^\W_]+(?:['’](?!s\b)[^\W_]+)?|&)(['’]s\b|(?<=s)['’])?")
+_WORD = re.compile(
+    r"(\$?)((?:[A-Za-z]\.){2,}|[^\W_]+(?:['’](?!s\b)[^\W_]+)?|&)(['’]s\b|(?<=s)['’])?"
+)
 _INSIDE_NAME = re.compile(r"[ .,-]{0,2}")
 _LISTING = re.compile(r"(?:[ ,/(]|and|or|vs\.?|versus|with|against|than|compared?|to|&|that of|those of)+", re.I)  # fmt: skip
 _OTHER_NAME = re.compile(r" ?\(?(?:formerly|previously|now|f/k/a|aka|also)(?: known as| called)? |\s?\(", re.I)  # fmt: skip
@@ -214,7 +216,9 @@ class _Finder:
 
     def _misspelt(self, at: int, run: list[_Word]) -> tuple[list[Company], Grade] | None:
         key = name_key([word.plain for word in run])
-        strange = [word for word in run if not word.common and not _is_jargon(self._question, [word])]
+        strange = [
+            word for word in run if not word.common and not _is_jargon(self._question, [word])
+        ]
         if not strange or len(run) > 3 or not slips_allowed(key) or self._typos_left < 1:
             return None
         self._typos_left -= 1 / 3

@@ -9,8 +9,9 @@ from filinglake.parsing.dates import DATE, MONTH, YEAR, month_end, month_number,
 _ORDINALS = ["first", "second", "third", "fourth"]
 _PREFIX = r"(?:fye?|cy|ye|fiscal(?: year)?) ?['’-]?"
 _SHORT_YEAR = r"\d\d(?![\d%]|[.,]\d)"
+_SPACE = r"\x20"  # A verbose pattern ignores a plain one.
 _MENTION = re.compile(
-    rf"""(?P<date>{DATE.replace(" ", "[ ]")})
+    rf"""(?P<date>{DATE.replace(" ", _SPACE)})
     | \b(?P<month>{MONTH}),?[ ](?:of[ ])?(?P<month_year>{YEAR})(?!\d)
     | (?:(?<![a-z])q[ ]?(?P<quarter>[1-4])(?=\D|$|{YEAR})|(?<![\w-])(?P<quarter_first>[1-4])q
         | (?<![a-z])h(?P<half>[12])(?!\d)|(?<![\w-])(?P<half_first>[12])h)
@@ -18,9 +19,9 @@ _MENTION = re.compile(
     | \b(?P<ordinal>first|second|third|fourth|1st|2nd|3rd|4th)[ -](?:fiscal[ ])?
       (?P<part>quarter|qtr|half)\b
     | \b(?P<months>six|nine|6|9)[ -]months\b
-    | (?:(?<![a-z]){_PREFIX.replace(" ", "[ ]")}|(?<![\d$.,])|(?<=q[1-4]))
+    | (?:(?<![a-z]){_PREFIX.replace(" ", _SPACE)}|(?<![\d$.,])|(?<=q[1-4]))
       (?P<year>{YEAR})(?![\d%]|[.,]\d)(?:[-/](?P<next_year>{_SHORT_YEAR})(?![-/]))?
-    | (?:(?<![a-z]){_PREFIX.replace(" ", "[ ]")}|(?<!\w)['’])(?P<short_year>{_SHORT_YEAR})
+    | (?:(?<![a-z]){_PREFIX.replace(" ", _SPACE)}|(?<!\w)['’])(?P<short_year>{_SHORT_YEAR})
     """,
     re.IGNORECASE | re.VERBOSE,
 )

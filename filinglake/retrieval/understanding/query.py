@@ -47,6 +47,21 @@ class Query:
     statements: dict[str, float] = field(default_factory=dict)
     """How surely, from 0 to 1, it needs each statement."""
     corrections: dict[str, str] = field(default_factory=dict)
+    names: dict[str, float] = field(default_factory=dict)
+    """The terms of its companies' names, which `terms` and `text` leave out."""
+    named_text: str | None = None
+
+    @property
+    def wording(self) -> str:
+        return self.named_text or self.text
+
+    @property
+    def own_terms(self) -> dict[str, float]:
+        return self.terms | self.names
+
+    @property
+    def search_terms(self) -> dict[str, float]:
+        return self.keywords | self.own_terms
 
     def as_json(self) -> dict[str, Any]:
         ratios = vocabulary().ratios

@@ -1,6 +1,7 @@
 """The vocabulary's data files, as objects."""
 
 import ast
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,15 @@ from filinglake.index.terms import terms
 
 Phrase = tuple[str, ...]
 """Search terms, in order."""
+
+STATEMENT_KINDS = {
+    "income": "income_statement",
+    "balance": "balance_sheet",
+    "cash_flow": "cash_flow",
+    "equity": "equity",
+    "comprehensive": "comprehensive_income",
+}
+"""The kind of page that holds each statement."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -102,9 +112,15 @@ class Vocabulary:
         )
         self.figure_phrases = Phrases(names)
         self.topic_phrases = Phrases({id: topic.asked for id, topic in self.topics.items()})
+        texts = [
+            *(text for spellings in names.values() for text in spellings),
+            *(text for topic in self.topics.values() for text in topic.asked),
+            *self.abbreviations.values(),
+            *(wording[part] for part in ("framing", "manner", "arithmetic")),
+        ]
         self.common_words = frozenset(
             Path(__file__).with_name("common_words.txt").read_text("utf-8").split()
-        ).union(self.framing, wording["manner"].split(), wording["arithmetic"].split())
+        ).union(re.findall("[a-z]{2,}", " ".join(texts)))
 
     def inputs(self, id: str) -> list[LineItem]:
         """The line items that a ratio rests on, through any other ratios; or the item itself."""

@@ -1,0 +1,70 @@
+"""Stages that read the question before anything is searched."""
+
+from dataclasses import replace
+
+from filinglake.index.terms import terms
+from filinglake.retrieval.filters import missing_note
+from filinglake.retrieval.routing.mentions import Mention, find_mentions
+from filinglake.retrieval.routing.route import plan_route
+from filinglake.retrieval.stages.base import Details, Stage
+from filinglake.retrieval.state import Search
+from filinglake.retrieval.understanding.instructions import without_instructions
+from filinglake.retrieval.understanding.query import Query, read_query
+
+
+class Understand(Stage):
+    """Sets instructions aside, mends typos, spells out units and periods, and adds keywords."""
+
+    vocabulary: bool = True
+    """Find line items, ratios and topics, and add the words that filings use for them."""
+
+    def run(self, search: Search) -> Details:
+        query = search.query = _read(search, use_vocabulary=self.vocabulary)
+        search.understood |= query.as_json()
+        return {"terms": len(query.terms), "keywords": len(query.keywords)}
+
+
+class RouteQuestion(Stage):
+    """Prefers the filings of the companies, periods and forms that the question names."""
+
+    def run(self, search: Search) -> Details:
+        query = search.query if search.understood else _read(search, use_vocabulary=False)
+        route = search.route = plan_route(search.tools.index, query, search.mentions, search.where)
+        if route.targets and route.sure and query.terms:
+            # Within a company's own filings, its name points to covers and signatures.
+            search.query = replace(search.query, names={}, named_text=None)
+        missing = [mention.text for mention in search.mentions if not mention.companies]
+        search.notes += [*map(missing_note, missing), *route.notes]
+        search.understood |= {
+            "companies": list(dict.fromkeys(target.company for target in route.targets)),
+            "missing": missing,
+            "periods": list(map(str, query.periods)),
+            "targets": route.as_json(),
+        }
+        return {"targets": len(route.targets), "scopes": len(route.scopes)}
+
+
+def _read(search: Search, *, use_vocabulary: bool) -> Query:
+    text = without_instructions(search.question)
+    search.mentions = find_mentions(text, search.tools.directory)
+    subjects = [mention for mention in search.mentions if mention.subject and mention.companies]
+    query = read_query(
+        _without(text, subjects),
+        search.question,
+        search.tools.frequency,
+        use_vocabulary=use_vocabulary,
+    )
+    if subjects:
+        names = " ".join(mention.text for mention in subjects)
+        query.names = dict.fromkeys(terms(names), 1.0)
+        query.named_text = f"{names}: {query.text}"
+    return query
+
+
+def _without(text: str, mentions: list[Mention]) -> str:
+    for mention in reversed(mentions):
+        before = text[: mention.start].rstrip()
+        # An encoder reads a whole sentence better than one with a hole.
+        stand_in = "the company's" if mention.possessive else "the company" if before else ""
+        text = f"{before.removesuffix(' the')} {stand_in}{text[mention.end :]}"
+    return text.lstrip(" :,-")
