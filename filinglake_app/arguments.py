@@ -69,6 +69,7 @@ def _add_building(commands: "_SubParsersAction[Any]") -> None:
         )
     edgar.add_argument("--since", type=first_day, metavar="DATE", help="2020, or 2020-06-30")
     edgar.add_argument("--until", type=last_day, metavar="DATE", help="2023, or 2023-06-30")
+    edgar.add_argument("--no-fetch", action="store_true", help="download no filings this time")
 
 
 def _add_reading(commands: "_SubParsersAction[Any]") -> None:
@@ -82,6 +83,9 @@ def _add_reading(commands: "_SubParsersAction[Any]") -> None:
 
     evaluate = _command(commands, "eval", "evaluate:run", "Score retrieval and log it to MLflow")
     evaluation_arguments.add_arguments(evaluate)
+
+    train = _command(commands, "train", "train:run", "Fit the page scorer and register it")
+    evaluation_arguments.add_training_arguments(train)
 
 
 def _add_question(parser: ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""The arguments of `eval`. Like the rest of the grammar, it imports nothing heavy."""
+"""The arguments of `eval` and `train`. Like the rest of the grammar, it imports nothing heavy."""
 
 from argparse import ArgumentParser, _ActionsContainer
 from pathlib import Path
@@ -16,6 +16,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--filings", type=Path, metavar="PATH", help="what to build if there is no lake yet"
     )
     _repeated(parser, "--only", "SET", "one of FinanceRAG's sets")
+    parser.add_argument(
+        "--engine", choices=["local", "spark"], help="rerank in batches on this engine"
+    )
 
     compared = parser.add_argument_group("what to compare (the first is the baseline)")
     _repeated(compared, "--strategy", "NAME", "a retrieval strategy")
@@ -37,6 +40,24 @@ def add_arguments(parser: ArgumentParser) -> None:
     reported.add_argument("--misses", action="store_true", help="list the missed questions")
     reported.add_argument("--markdown", action="store_true", help="print one Markdown table")
     reported.add_argument("--no-log", action="store_true", help="leave MLflow out")
+
+
+def add_training_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "questions",
+        nargs="*",
+        type=Path,
+        metavar="QUESTIONS",
+        help="labelled CSV or JSONL, or a FinanceBench folder (default: generate questions)",
+    )
+    parser.add_argument(
+        "--model", choices=["page-scorer", "reranker"], default="page-scorer", help="what to train"
+    )
+    parser.add_argument("--generated", type=int, metavar="N", help="questions to generate")
+    parser.add_argument(
+        "--folds", type=int, metavar="N", help="of the cross-validation; 0 for none"
+    )
+    parser.add_argument("--candidate", metavar="NAME", help="then build a candidate with the model")
 
 
 def _repeated(parser: _ActionsContainer, flag: str, metavar: str, help_: str) -> None:

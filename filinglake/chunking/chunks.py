@@ -47,7 +47,13 @@ def sentences(text: str) -> Iterator[str]:
 def chunk_page(blocks: Sequence[PageBlock], count: TokenCounter, limit: int) -> list[Chunk]:
     passages = list(_passages(blocks, limit))
     return [
-        Chunk(passage.kind, passage.section, passage.text, tokens, _encoder_text(passage))
+        Chunk(
+            passage.kind,
+            passage.section,
+            passage.text,
+            tokens,
+            encoder_text(passage.kind, passage.text),
+        )
         for passage, tokens in fit(passages, count, limit)
     ]
 
@@ -81,8 +87,6 @@ def _runs(blocks: Sequence[PageBlock]) -> Iterator[list[PageBlock]]:
         yield run
 
 
-def _encoder_text(passage: Passage) -> str:
+def encoder_text(kind: str, text: str) -> str:
     """Figures cost many tokens and mean little to an encoder; keyword search still finds them."""
-    if passage.kind != "table":
-        return passage.text
-    return " ".join(labels(passage.text.split("\n")))
+    return " ".join(labels(text.split("\n"))) if kind == "table" else text

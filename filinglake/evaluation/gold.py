@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,13 +53,13 @@ class _Unresolved(Exception):
     pass
 
 
-def resolve(lake: Lake, questions: QuestionSet) -> Labels:
+def resolve(lake: Lake, questions: QuestionSet, only: Collection[str] | None = None) -> Labels:
+    """With `only`, the lake is taken to hold no other filings."""
     filings = lake.table("filings", ["filing_id", "form"]).to_pydict()
     forms = dict(zip(filings["filing_id"], filings["form"], strict=True))
+    held = set(forms if only is None else forms.keys() & only)
     evidence = [item for question in questions.questions for item in question.evidence]
-    named = _filings_named(
-        lake, {item.document for item in evidence}, set(forms), questions.filings
-    )
+    named = _filings_named(lake, {item.document for item in evidence}, held, questions.filings)
     pages = _Pages(
         lake,
         filing_ids={one for item in evidence for one in named[item.document]},

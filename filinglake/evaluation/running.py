@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,7 @@ from filinglake.evaluation import metrics
 from filinglake.evaluation.conditions import Condition
 from filinglake.evaluation.gold import Gold, Labels, resolve
 from filinglake.evaluation.questions import QuestionSet
+from filinglake.evaluation.rerank_batches import BatchScorer
 from filinglake.evaluation.results import Asked, Result
 from filinglake.index.interface import Filter
 from filinglake.lake import Lake
@@ -31,14 +33,16 @@ def evaluate(
     *,
     extras: Collection[str] = (),
     filing_ids: Collection[str] | None = None,
+    scorer: BatchScorer | None = None,
     progress: Progress = silent,
 ) -> list[Result]:
     """One result for each condition. `filing_ids` hides every other filing from the search.
 
-    `extras` adds slower measures: `oracles`, `uncollapsed` and `overlap`.
+    `extras` adds slower measures: `oracles`, `uncollapsed` and `overlap`. With `scorer`, rerankers
+    run in batches on its engine, and the latencies leave them out.
     """
     within = Filter(filing_ids=None if filing_ids is None else sorted(filing_ids))
-    lakes = [_open(lake, condition) for condition in conditions]
+    lakes = [_open(lake, condition, scorer) for condition in conditions]
     for condition, opened in zip(conditions, lakes, strict=True):
         # A mistake in the last condition should not surface only after all the others have run.
         opened.search(_WARM_UP, metrics.DEPTH, strategy=condition.strategy, within=within)
@@ -49,14 +53,18 @@ def evaluate(
         strategy = condition.strategy or opened.settings.retrieval.strategy
         name = condition.name or strategy
         if number not in labels:
-            labels[number] = _labels(opened, questions)
+            labels[number] = labels_of(opened, questions, filing_ids)
         run = _Run(opened, strategy, within, extras)
+        if scorer:
+            scorer.prepare(partial(run.rehearse, labels[number]), opened.settings.retrieval)
         results.append(run.over(questions, labels[number], name, progress))
     return results
 
 
-def _labels(lake: Lake, questions: QuestionSet) -> Labels:
-    labels = resolve(lake, questions)
+def labels_of(
+    lake: Lake, questions: QuestionSet, filing_ids: Collection[str] | None = None
+) -> Labels:
+    labels = resolve(lake, questions, filing_ids)
     if not labels.gold:
         reasons = list(dict.fromkeys(labels.unscored.values()))
         raise FilinglakeError(
@@ -66,11 +74,14 @@ def _labels(lake: Lake, questions: QuestionSet) -> Labels:
     return labels
 
 
-def _open(lake: Lake, condition: Condition) -> Lake:
+def _open(lake: Lake, condition: Condition, scorer: BatchScorer | None) -> Lake:
     """At a fixed release, so that a build that publishes meanwhile changes nothing."""
     choices = lake.choices.overriding({"retrieval": condition.retrieval})
     release = lake.release.number if condition.release is None else condition.release
-    return Lake(lake.files.uri, choices, release)
+    opened = Lake(lake.files.uri, choices, release)
+    if scorer:
+        opened.snapshot().searcher.tools.reranker = scorer.reranker  # type: ignore[method-assign]
+    return opened
 
 
 class _Run:
@@ -105,6 +116,12 @@ class _Run:
             self._provenance(questions),
             asked,
         )
+
+    def rehearse(self, labels: Labels) -> None:
+        """Makes every search that `over` will."""
+        for gold in labels.gold:
+            self._ask(gold, self._within)
+            list(self._other_views(gold))
 
     def _ask(self, gold: Gold, within: Filter, *, collapse: bool = True) -> Asked:
         question, started = gold.question, time.time_ns()

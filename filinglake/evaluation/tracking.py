@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -18,7 +19,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from filinglake.errors import FilinglakeError
 from filinglake.evaluation.results import Result
-from filinglake.evaluation.summary import Summary
+from filinglake.evaluation.summary import HEADLINE, Summary
 from filinglake.evaluation.traces import log_traces
 from filinglake.settings.evaluation import EvaluationSettings
 
@@ -59,41 +60,48 @@ class Tracker:
         tags: Mapping[str, str] | None = None,
     ) -> None:
         """Sets the summary's `run_id`. `extras` adds `plots` and `traces`."""
-        with self._explained():
-            name = f"{result.suite}: {result.condition}"
-            labels = {"suite": result.suite, "condition": result.condition, **(tags or {})}
-            run_id = self.client.create_run(
-                self.experiment_id, tags=labels, run_name=name
-            ).info.run_id
-            status = "FAILED"
-            try:
-                self._fill(run_id, result, summary, extras)
-                status = "FINISHED"
-            finally:
-                self.client.set_terminated(run_id, status)
+        labels = {"suite": result.suite, "condition": result.condition, **(tags or {})}
+        with self.run(f"{result.suite}: {result.condition}", labels) as run_id:
+            self._fill(run_id, result, summary, extras)
         summary.run_id = run_id
 
-    def last_tag(self, name: str, **having: str) -> str | None:
-        """The tag's value in the latest finished run that has these tags."""
-        terms = [f"tags.`{key}` = '{value}'" for key, value in having.items()]
+    @contextmanager
+    def run(self, name: str, tags: Mapping[str, str]) -> Iterator[str]:
+        """Opens a run and gives its id."""
         with self._explained():
-            runs = self.client.search_runs(
-                [self.experiment_id], " AND ".join([*terms, "status = 'FINISHED'"]), max_results=1
-            )
-        return runs[0].data.tags.get(name) if runs else None
+            run = self.client.create_run(self.experiment_id, tags=dict(tags), run_name=name)
+            status = "FAILED"
+            try:
+                yield run.info.run_id
+                status = "FINISHED"
+            finally:
+                self.client.set_terminated(run.info.run_id, status)
+
+    def latest(self, tag: str, value: str) -> Result | None:
+        """The scores and parameters of the last finished run that has this tag."""
+        having = f"tags.`{tag}` = '{value}' AND status = 'FINISHED'"
+        with self._explained(), TemporaryDirectory() as folder:
+            runs = self.client.search_runs([self.experiment_id], having, max_results=1)
+            if not runs:
+                return None
+            path = self.client.download_artifacts(runs[0].info.run_id, "questions.json", folder)
+            table = json.loads(Path(path).read_text("utf-8"))
+        rows = pd.DataFrame(table["data"], columns=table["columns"]).set_index(["set", "id"])
+        data, scores = runs[0].data, rows[list(HEADLINE)].astype(float)
+        return Result(
+            data.tags["suite"], data.tags["condition"], scores, rows[[]], rows[[]], {}, data.params
+        )
 
     def _fill(self, run_id: str, result: Result, summary: Summary, extras: Collection[str]) -> None:
         now = time.time_ns() // 1_000_000
         self.client.log_batch(
             run_id,
             metrics=[Metric(name, value, now, 0) for name, value in _figures(summary)],
-            params=[Param(name, _as_text(value)) for name, value in result.provenance.items()],
+            params=parameters(result.provenance),
         )
-        questions = pd.concat([result.details, result.scores], axis="columns")
+        questions = pd.concat([result.details, result.scores], axis="columns").reset_index()
         tables = {
-            "questions": questions.join(result.groups, rsuffix=" (given)").reset_index(
-                allow_duplicates=True
-            ),
+            "questions": questions.join(result.groups.reset_index(drop=True), rsuffix=" (given)"),
             "breakdowns": pd.DataFrame(summary.breakdowns),
             "unscored": pd.DataFrame(summary.unscored.items(), columns=["id", "reason"]),
         }
@@ -153,5 +161,8 @@ def _figures(summary: Summary) -> Iterator[tuple[str, float]]:
         yield f"against_baseline/{name}_p_value", test.p_value
 
 
-def _as_text(value: Any) -> str:
-    return (value if isinstance(value, str) else json.dumps(value))[:_LONGEST_PARAMETER]
+def parameters(values: Mapping[str, Any]) -> list[Param]:
+    return [
+        Param(name, (value if isinstance(value, str) else json.dumps(value))[:_LONGEST_PARAMETER])
+        for name, value in values.items()
+    ]

@@ -96,6 +96,11 @@ class Engine(Protocol):
         Returns the number of rows written to each.
         """
 
+    def map(
+        self, function: StageFunction, batches: Sequence[pa.RecordBatch], schema: pa.Schema
+    ) -> pa.Table:
+        """The function's results, in any order, for a bounded number of the caller's own rows."""
+
     def delete(self, table: Table, keys: Sequence[str]) -> None: ...
 
     def load(self, query: Query, loader: IndexLoader, on_workers: bool) -> None:

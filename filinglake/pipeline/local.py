@@ -48,6 +48,11 @@ class LocalEngine:
             written[table.name] = output.num_rows
         return written
 
+    def map(
+        self, function: StageFunction, batches: Sequence[pa.RecordBatch], schema: pa.Schema
+    ) -> pa.Table:
+        return pa.Table.from_batches(list(self._threads.map(function, batches)), schema)
+
     def delete(self, table: Table, keys: Sequence[str]) -> None:
         self.warehouse.delete(table, keys)
 

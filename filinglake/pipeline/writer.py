@@ -52,8 +52,8 @@ def make_plan(
     if promote is not None and promote not in head.candidates:
         known = ", ".join(head.candidates) or "none"
         raise UsageError(f"There is no candidate {promote!r}. The lake has: {known}.")
-    if candidate is not None and not re.fullmatch(r"[A-Za-z][\w.-]{0,63}", candidate):
-        raise UsageError("Name a candidate with a letter, then letters, digits, `.`, `_` or `-`.")
+    if candidate is not None:
+        check_candidate_name(candidate)
 
     name = candidate or promote
     base = releases.get(head.candidates[name]) if name in head.candidates else live
@@ -72,6 +72,13 @@ def make_plan(
             own = (CHUNKS.name, PAGE_INDEX.name)
             return replace(plan, table_paths={t: f"candidates/{plan.chunk_recipe}/{t}" for t in own})
     return plan
+
+
+def check_candidate_name(name: str) -> None:
+    if not re.fullmatch(r"[A-Za-z][\w.-]{0,63}", name):
+        raise UsageError("Name a candidate with a letter, then letters, digits, `.`, `_` or `-`.")
+    if name == "live":
+        raise UsageError("`live` names the live release. Give the candidate another name.")
 
 
 def _encoder(settings: Settings, base: Release | None) -> EncoderSpec | None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, field_validator
 
 from filinglake.settings.section import Section
 
@@ -23,4 +23,10 @@ class EvaluationSettings(Section):
     significance: float = Field(default=0.05, gt=0, lt=1)
     """A drop counts when a one-sided paired test gives a p-value below this."""
     schedule: str = "0 8 * * *"
-    """When the scheduled evaluation runs, as a cron line in UTC."""
+    """When the scheduled evaluation runs, as a cron line in New York time."""
+
+    @field_validator("questions")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        """The lake remembers it, and later commands run in other folders."""
+        return path.expanduser().resolve() if path and path != Path() else None

@@ -31,6 +31,7 @@ from filinglake.settings.operations import OperationsSettings
 from filinglake.settings.parsing import ParsingSettings
 from filinglake.settings.retrieval import RetrievalSettings
 from filinglake.settings.spark import SparkSettings
+from filinglake.settings.training import TrainingSettings
 
 Values = dict[str, Any]
 """Settings as nested plain values, by section."""
@@ -43,6 +44,7 @@ _NOT_REMEMBERED: Values = {
     "spark": True,
     "dagster": True,
     "operations": True,
+    "training": True,
     "language": True,  # A lake from elsewhere must not decide where questions are sent.
     "build": {"engine", "workers"},
     "encoder": {"device"},
@@ -69,6 +71,7 @@ class Settings(BaseSettings):
     answering: AnsweringSettings = AnsweringSettings()
     language: LanguageSettings = LanguageSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
+    training: TrainingSettings = TrainingSettings()
     build: BuildSettings = BuildSettings()
     spark: SparkSettings = SparkSettings()
     checks: ChecksSettings = ChecksSettings()

@@ -1,7 +1,9 @@
 """`filinglake eval`."""
 
+import sys
 from argparse import Namespace
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, redirect_stdout
 from dataclasses import asdict
 from functools import partial
 from itertools import groupby
@@ -11,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from filinglake.errors import UsageError
 from filinglake.evaluation.conditions import Condition, combinations, read_conditions
 from filinglake.evaluation.questions import QuestionSet
+from filinglake.evaluation.rerank_batches import BatchScorer, reading_plan
 from filinglake.evaluation.results import Result, combine
 from filinglake.evaluation.running import evaluate
 from filinglake.evaluation.suites.financebench import load_financebench
@@ -34,6 +37,8 @@ show_questions = partial(show_progress, unit="questions")
 
 def run(args: Namespace) -> int:
     location, choices = location_of(args), choices_of(args)
+    if args.engine:
+        choices = choices.overriding({"build.engine": args.engine})
     conditions = _conditions(args)
     sets = load_suite(args.suite, args.data, args.only, args.filings)
     check_groups(sets, args.by)
@@ -46,6 +51,12 @@ def run(args: Namespace) -> int:
     by_set: list[list[Result]] = []
     summaries: list[list[Summary]] = []
 
+    def score(lake: Lake, questions: QuestionSet, conditions: list[Condition]) -> list[Result]:
+        with _batches(lake, args.engine) as scorer:
+            return evaluate(
+                lake, questions, conditions, extras=extras, scorer=scorer, progress=show_questions
+            )
+
     def record(results: list[Result], extras: Collection[str]) -> None:
         summaries.append(summarise(results, args.by))
         by_set.append(results)
@@ -55,17 +66,17 @@ def run(args: Namespace) -> int:
 
     for questions in sets:
         if own_lakes:
-            results = list(_on_own_corpus(location, choices, questions, conditions, extras))
+            results = list(_on_own_corpus(location, choices, questions, conditions, score))
         else:
             live = any(condition.release is None for condition in conditions)
             lake = Lake(location, choices, None if live else conditions[0].release)
-            results = evaluate(lake, questions, conditions, extras=extras, progress=show_questions)
+            results = score(lake, questions, conditions)
         record(results, extras)
     each_set = list(by_set)
     if len(sets) > 1:
         record([combine(args.suite, results) for results in zip(*each_set, strict=True)], ())
 
-    _tell_unscored(summaries[-1][0])
+    tell_left_out(summaries[-1][0].unscored, "scored")
     misses = [result for results in each_set for result in results] if args.misses else []
     if args.json:
         missed = [row for result in misses for row in result.misses()]
@@ -119,7 +130,7 @@ def _on_own_corpus(
     choices: Choices,
     questions: QuestionSet,
     conditions: Sequence[Condition],
-    extras: Collection[str],
+    score: Callable[[Lake, QuestionSet, list[Condition]], list[Result]],
 ) -> Iterator[Result]:
     """In a lake of the set's corpus alone, built with the settings of the release in question."""
     assert questions.filings, "a BEIR set has a corpus"
@@ -134,13 +145,23 @@ def _on_own_corpus(
         _build(
             place, Choices(explicit=settings.model_dump(exclude={"retrieval"})), questions.filings
         )
-        yield from evaluate(
+        yield from score(
             Lake(place, Choices(explicit=settings.model_dump())),
             questions,
             [condition.model_copy(update={"release": None}) for condition in group],
-            extras=extras,
-            progress=show_questions,
         )
+
+
+@contextmanager
+def _batches(lake: Lake, engine: str | None) -> Iterator[BatchScorer | None]:
+    if engine is None:
+        yield None
+        return
+
+    from assets.resources import engine_for  # Dagster takes seconds to import.
+
+    with redirect_stdout(sys.stderr), closing(engine_for(reading_plan(lake))) as opened:
+        yield BatchScorer(opened)
 
 
 def _tracker(location: str, choices: Choices) -> "Tracker":
@@ -152,11 +173,11 @@ def _tracker(location: str, choices: Choices) -> "Tracker":
     )
 
 
-def _tell_unscored(summary: Summary) -> None:
-    if summary.unscored:
-        name, reason = next(iter(summary.unscored.items()))
-        count = counted(len(summary.unscored), "question")
-        tell(f"note: {count} could not be scored, such as {name}: {reason}. --json lists all.")
+def tell_left_out(reasons: dict[str, str], verb: str) -> None:
+    if reasons:
+        name, reason = next(iter(reasons.items()))
+        count = counted(len(reasons), "question")
+        tell(f"note: {count} could not be {verb}, such as {name}: {reason}. --json lists all.")
 
 
 def _as_json(summaries: list[list[Summary]], tracker: "Tracker | None") -> dict[str, Any]:

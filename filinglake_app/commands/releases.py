@@ -20,10 +20,14 @@ def promote(args: Namespace) -> int:
             history.discard_candidate(releases, args.name)
         return _report(args, f"Discarded the candidate {args.name}.", {"discarded": args.name})
 
+    from filinglake.evaluation.gate import guard_promotion
     from filinglake_app.building import building, run_to_completion
+    from filinglake_app.commands.evaluate import show_questions
 
     # Promoting is a build with the candidate's settings, so it takes in what has changed since.
     with building(location, choices, promote=args.name, create=False) as build:
+        if not args.force:
+            guard_promotion(location, choices, args.name, show_questions)
         run_to_completion(build)
     return _report_live(args, f"Promoted {args.name}.", _live(build), promoted=args.name)
 

@@ -1,0 +1,1 @@
+"""Fitting the page scorer and the reranker to a lake."""
