@@ -5,6 +5,7 @@ from typing import Any
 
 import dagster as dg
 
+from assets.policies import NIGHTLY
 from expectations.checking import check_table
 from expectations.verdict import Verdict
 from filinglake.errors import FilinglakeError
@@ -36,6 +37,7 @@ def table_spec(table: Table, deps: Sequence[str]) -> dg.AssetSpec:
         description=table.description,
         group_name="tables",
         kinds={"deltalake"},
+        freshness_policy=NIGHTLY,
         metadata={"dagster/column_schema": dg.TableSchema(columns)},
     )
 
@@ -50,14 +52,21 @@ def check_spec(table: Table) -> dg.AssetCheckSpec:
 
 
 def run_step(context: dg.AssetExecutionContext, build: Build, step: str) -> StepReport:
-    report = STEPS[step](build.plan, build.engine, build.progress)
+    settings = build.plan.settings
+    if settings.build.engine == "spark" and settings.spark.launch == "submit":
+        from assets.spark_submit import submit_step
+
+        report = submit_step(context, build, step)
+    else:
+        report = STEPS[step](build.plan, build.engine, build.progress)
     build.record(step, report)
     context.log.info("%s wrote %s", step, dict(report.written) or "nothing")
     return report
 
 
 def run_check(build: Build, table: Table) -> Verdict:
-    verdict = check_table(build.plan, build.engine, table)
+    sent_back = build.validated.pop(build.engine.warehouse.version(table), None)
+    verdict: Verdict = sent_back or check_table(build.plan, build.engine, table)
     build.warnings += verdict.warnings
     if not verdict.faults:
         build.checked[table.name] = build.engine.warehouse.version(table)
@@ -95,6 +104,14 @@ def rate_metadata(report: StepReport, rows: int) -> dict[str, Any]:
     }
 
 
+def records_metadata(rows: Sequence[dict[str, Any]]) -> dg.TableMetadataValue:
+    """A table of plain values, because Dagster would render a filing's text as Markdown."""
+    return dg.MetadataValue.table(
+        [dg.TableRecord({name: _short(value) for name, value in row.items()}) for row in rows],
+        dg.TableSchema([dg.TableColumn(name) for name in rows[0]]),
+    )
+
+
 def _metadata(build: Build, table: Table, report: StepReport) -> dict[str, Any]:
     warehouse = build.engine.warehouse
     handle = warehouse.handle(table)
@@ -107,11 +124,8 @@ def _metadata(build: Build, table: Table, report: StepReport) -> dict[str, Any]:
         flat = [name for name, (kind, _) in table.columns.items() if not kind.num_fields]
         sql = f"SELECT {', '.join(flat)} FROM {table.name} LIMIT {_PREVIEW_ROWS}"
         rows = warehouse.stream(Query(sql)).read_all().to_pylist()
-        # A table of plain values, because Dagster would render a filing's text as Markdown.
-        metadata["preview"] = dg.MetadataValue.table(
-            [dg.TableRecord({name: _short(value) for name, value in row.items()}) for row in rows],
-            dg.TableSchema([dg.TableColumn(name) for name in flat]),
-        )
+        if rows:
+            metadata["preview"] = records_metadata(rows)
     return metadata
 
 

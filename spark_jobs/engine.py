@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sf
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -79,6 +80,13 @@ class SparkEngine:
                     self.delete(table, work.keys_of(table))
         advance(work.weight)
         return written
+
+    @explained()
+    def map(
+        self, function: StageFunction, batches: Sequence[pa.RecordBatch], schema: pa.Schema
+    ) -> pa.Table:
+        spread = self.session.sparkContext.parallelize(batches, max(len(batches), 1))
+        return pa.Table.from_batches(spread.map(function).collect(), schema)
 
     @explained()
     def delete(self, table: Table, keys: Sequence[str]) -> None:

@@ -50,6 +50,8 @@ class Build:
     """Each step's work over all of this build's batches."""
     checked: dict[str, TableVersion] = field(default_factory=dict)
     """The version at which each table last passed its checks."""
+    validated: dict[TableVersion, Any] = field(default_factory=dict)
+    """The verdicts that Spark jobs have sent back, until the checks report them."""
     warnings: list[str] = field(default_factory=list)
     """Oddities that the checks found, which don't block a release."""
     staged: IndexState | None = None

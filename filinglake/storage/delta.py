@@ -114,7 +114,7 @@ class Warehouse:
             self.handle_at(query.pinned[name]) if name in query.pinned else self._handles[name]
             for name in self.sources(query)
         )
-        return sum(sum(pa.array(h.get_add_actions()["size_bytes"]).to_pylist()) for h in handles)
+        return sum(sum(each.get_add_actions()["size_bytes"].to_pylist()) for each in handles)
 
     def stream(self, query: Query) -> pa.RecordBatchReader:
         session = QueryBuilder(_SESSION)

@@ -1,0 +1,3 @@
+from spark_jobs.submit import FOLDER
+
+print(FOLDER)
