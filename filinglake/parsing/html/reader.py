@@ -1,30 +1,26 @@
 """Reads an HTML or inline XBRL document into pages of blocks."""
 
 import re
-from itertools import accumulate
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from filinglake.errors import UnreadableInputError
 from filinglake.parsing.blocks import BlockDocument
 from filinglake.parsing.html.flow import FlowReader
+from filinglake.parsing.html.nesting import check_nesting
 from filinglake.parsing.html.pages import cut_pages
 from filinglake.parsing.html.paragraph import Font
 from filinglake.parsing.html.placed import lay_out_placed
 from filinglake.parsing.html.preformatted import protect_typewritten
 from filinglake.parsing.html.styles import class_declarations
 
-# The HTML parsing algorithm takes time quadratic in the depth. Filings reach a few hundred.
-MAX_NESTING = 20_000
-_CONTAINER_TAG = re.compile(r"<(/?)(?:div|blockquote|center|section|[uod]l)\b", re.IGNORECASE)
 # Inline XBRL is XHTML, where `<div/>` is an empty element. To an HTML parser it opens one.
 _SELF_CLOSED = re.compile(r"<(?!td|br|hr|img|col)([a-zA-Z][\w:-]*+)[^<>]*+(?<=/)>")
 
 
 def read_html(text: str) -> BlockDocument:
     """The text that a browser would show, and the cover facts that inline XBRL tags."""
-    _check_nesting(text)
     text = _SELF_CLOSED.sub(lambda tag: f"{tag[0]}</{tag[1]}>", protect_typewritten(text))
+    check_nesting(text)
     tree = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
     if tree.body is None:
         return BlockDocument([])
@@ -33,17 +29,6 @@ def read_html(text: str) -> BlockDocument:
     return BlockDocument(
         cut_pages(lay_out_placed(content.items)), _cover_facts(tree) if "dei:" in text else {}
     )
-
-
-def _check_nesting(text: str) -> None:
-    if text.count("<") <= MAX_NESTING:
-        return
-    steps = (-1 if closing else 1 for closing in _CONTAINER_TAG.findall(text))
-    if max(accumulate(steps), default=0) > MAX_NESTING:
-        raise UnreadableInputError(
-            f"The HTML nests elements more than {MAX_NESTING:,} deep. "
-            "Check that the file is a filing."
-        )
 
 
 def _cover_facts(tree: LexborHTMLParser) -> dict[str, list[str]]:

@@ -18,6 +18,8 @@ _RANGE = re.compile(r"\$? ?\(?[\d.,]+\)? ?%? ?(?:[-–—]|to) ?\$? ?\(?[\d.,]+\
 MAX_COLUMNS = 200
 # Headings are stacked a few deep; a longer run of rows without numbers is the table's body.
 _MAX_HEADING_ROWS = 9
+# With one word to a line, as on a typewriter, they take more rows. Those above are a caption.
+_MAX_HEADER_ROWS = 16
 _MAX_HEADING_CHARACTERS = 200
 # Words after the label make a column of their own when this share of the rows has them.
 _TEXT_COLUMN_SHARE = 0.3
@@ -84,6 +86,7 @@ def build_frame(rows: Rows) -> Frame | None:
             position + 1 for position in range(top) if is_only_scale_note(rows[position][0].text)
         ]
         first = top = max(notes, default=0)
+    first = max(first, top - _MAX_HEADER_ROWS)
     bottom = len(rows)
     while bottom > top and not parts[bottom - 1][1]:
         bottom -= 1

@@ -8,9 +8,11 @@ from filinglake.parsing.tables.frame import Row
 from filinglake.parsing.tables.period_phrases import is_only_period
 from filinglake.parsing.tables.scales import is_only_scale_note
 
-_TOTAL = re.compile(
-    r"(?:sub-?)?totals?\b|(?:net )?cash (?:flows? )?.{0,40}activities", re.IGNORECASE
+_NET_CASH = re.compile(
+    r"(?:net |total )?cash .{0,50}?\b(operat|invest|financ)(?:ing(?: activities)?|ions)$"
 )
+_TOTAL = re.compile(r"(?:sub-?)?totals?\b|(?:net )?cash (?:flows? )?.{0,40}activities")
+_SIDES = ("assets", "liabilities")
 _CUT_OFF = re.compile(r"(?:[,;(-]|\b(?:and|or|of|to|for|in|from|by|on|the|at|with|before))$")
 _EMPTY_LINE_ITEM = re.compile(r"commitments|contingenc", re.IGNORECASE)
 # Indents that differ by less are one level.
@@ -23,6 +25,8 @@ _MAX_LABEL_CHARACTERS = 600
 class _Level:
     row: Row
     text: str
+    until: int
+    """The row of the total that repeats its words, if there is one. Only that row ends it."""
     has_children: bool = False
     has_deeper_children: bool = False
 
@@ -43,15 +47,17 @@ def row_paths(rows: list[Row]) -> list[list[str]]:
     paths = []
     levels: list[_Level] = []
     header = rows[0].header
-    for row in rows:
+    texts = [without_marks(row.label) if row.label else "" for row in rows]
+    totals = _own_totals(rows, texts)
+    for position, (row, text) in enumerate(zip(rows, texts, strict=True)):
         if row.header is not header:
             header, levels = row.header, []
-        if not row.label:
+        if not text:
             paths.append([level.text for level in levels if not level.row.values])
             continue
-        text = without_marks(row.label)
-        is_total = bool(row.values and _TOTAL.match(text))
-        closed = _close_levels(levels, row, text, is_total)
+        lower = text.lower()
+        is_total = bool(row.values and (_TOTAL.match(lower) or _NET_CASH.match(lower)))
+        closed = _close_levels(levels, row, position, lower if is_total else None)
         paths.append([*(level.text for level in levels), text])
         if levels:
             levels[-1].has_children = True
@@ -59,8 +65,21 @@ def row_paths(rows: list[Row]) -> list[list[str]]:
         if closed is not None:
             del levels[closed:]
         elif len(levels) < _MAX_LEVELS and not is_total and _can_head(row):
-            levels.append(_Level(row, text))
+            levels.append(_Level(row, text, totals.get(position, -1)))
     return paths
+
+
+def _own_totals(rows: list[Row], texts: list[str]) -> dict[int, int]:
+    """From the row "Current assets" to the row "Total current assets"."""
+    headings: dict[str, int] = {}
+    totals = {}
+    for position, (row, text) in enumerate(zip(rows, texts, strict=True)):
+        lower = text.lower()
+        if not row.values:
+            headings[f"total {lower}"] = position
+        elif lower in headings:
+            totals[headings.pop(lower)] = position
+    return totals
 
 
 def _wraps(upper: Row, lower: Row) -> bool:
@@ -92,18 +111,22 @@ def _compare(row: Row, other: Row) -> int:
     return (difference >= _INDENT_POINTS) - (difference <= -_INDENT_POINTS)
 
 
-def _close_levels(levels: list[_Level], row: Row, text: str, is_total: bool) -> int | None:
+def _close_levels(levels: list[_Level], row: Row, position: int, total: str | None) -> int | None:
     """Drop the levels that the row is not under. For a total, the level that it ends."""
-    if is_total:
-        subject = text.lower().removeprefix("total ")
-        for position in range(len(levels) - 1, -1, -1):
-            level = levels[position]
-            if not level.row.values and level.text.lower() == subject:
-                del levels[position + 1 :]
-                return position
-    while levels and not _is_under(row, levels[-1], is_total):
+    if total:
+        activity = _NET_CASH.match(total)
+        for depth, level in enumerate(levels):
+            if level.until == position or (activity and activity[1] in level.text.lower()):
+                del levels[depth + 1 :]
+                return depth
+        side = total.removeprefix("total ")
+        if side in _SIDES and levels and levels[-1].text.lower().endswith(f" {side}"):
+            # "Total liabilities" follows the long-term ones, and is not one of them.
+            levels.pop()
+            return None
+    while levels and levels[-1].until < position and not _is_under(row, levels[-1], bool(total)):
         levels.pop()
-    return len(levels) - 1 if is_total and levels else None
+    return len(levels) - 1 if total and levels and levels[-1].until < position else None
 
 
 def _is_under(row: Row, level: _Level, is_total: bool) -> bool:
