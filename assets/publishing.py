@@ -2,12 +2,19 @@
 
 import dagster as dg
 
+from assets.policies import NIGHTLY, POOL
 from assets.running import ChecksFailedError, rate_metadata, run_check, run_step
 from filinglake.pipeline.build import Build
+from filinglake.storage.releases import Release
 from filinglake.storage.schemas import ALL_TABLES
 
 
-@dg.asset(deps=["page_index", "chunks", "embeddings"], group_name="serving")
+@dg.asset(
+    deps=["page_index", "chunks", "embeddings"],
+    group_name="serving",
+    pool=POOL,
+    freshness_policy=NIGHTLY,
+)
 def search_index(
     context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]
 ) -> dg.MaterializeResult[None]:
@@ -17,18 +24,17 @@ def search_index(
     return dg.MaterializeResult(metadata=metadata | {"state": report.result})
 
 
-@dg.asset(deps=["search_index", "tables", "quarantine"], group_name="serving")
+@dg.asset(
+    deps=["search_index", "tables", "quarantine"],
+    group_name="serving",
+    pool=POOL,
+    freshness_policy=NIGHTLY,
+)
 def release(
     context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]
 ) -> dg.MaterializeResult[None]:
     """What readers see: a version of each table, the settings, the model and the index."""
-    # Checks block only their own run, so a run of this asset alone makes up for them here.
-    verdicts = [run_check(build, ALL_TABLES[name]) for name in build.unchecked()]
-    if any(verdict.faults for verdict in verdicts):
-        raise ChecksFailedError(verdicts)
-    if build.staged is None:
-        run_step(context, build, "search_index")
-    published = build.publish()
+    published = publish(context, build)
     return dg.MaterializeResult(
         metadata={
             "release": published.number,
@@ -38,3 +44,13 @@ def release(
             **published.counts,
         }
     )
+
+
+def publish(context: dg.AssetExecutionContext, build: Build) -> Release:
+    # Checks block only their own run, so those that this run left out are made up for here.
+    verdicts = [run_check(build, ALL_TABLES[name]) for name in build.unchecked()]
+    if any(verdict.faults for verdict in verdicts):
+        raise ChecksFailedError(verdicts)
+    if build.staged is None:
+        run_step(context, build, "search_index")
+    return build.publish()

@@ -1,13 +1,17 @@
-"""Assets that bring files into the raw store."""
+"""The asset that brings files into the raw store, from disk and from EDGAR."""
 
 import time
+from datetime import date
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
+from assets.policies import NIGHTLY, POOL, outlasting_outages
 from assets.running import Results, check_spec, table_results, table_spec
 from filinglake.pipeline.build import Build
 from filinglake.pipeline.steps import StepReport
+from filinglake.settings.edgar import EdgarSettings
 from filinglake.sources.local import find_files
 from filinglake.storage.schemas import INPUTS, REMOVALS
 
@@ -17,35 +21,69 @@ class RawStoreConfig(dg.Config):
     """Files, folders or archives to add."""
     metadata: str | None = None
     """A CSV or JSONL file whose rows override what the filings say of themselves."""
+    fetch: bool = False
+    """Fetch whatever the lake lacks of the filings that it follows on EDGAR."""
+    until: str | None = None
+    """The last filing date to take from EDGAR or its Feed, such as 2023-06-30."""
+    selection: dict = {}  # type: ignore[type-arg]  # noqa: RUF012  (Dagster takes a bare dict only)
+    """Settings of the `edgar` section for this run alone."""
 
 
 @dg.multi_asset(
     specs=[
         dg.AssetSpec(
             "raw_store",
+            deps=["edgar_days"],
             description="Each distinct file, compressed, under its content hash.",
             group_name="sources",
+            freshness_policy=NIGHTLY,
         ),
         table_spec(INPUTS, ["raw_store"]),
-        table_spec(REMOVALS, []),
+        table_spec(REMOVALS, ["withdrawals"]),
     ],
     check_specs=[check_spec(INPUTS), check_spec(REMOVALS)],
+    pool=POOL,
 )
-def raw_store(config: RawStoreConfig, build: dg.ResourceParam[Build]) -> Results:
+def raw_store(
+    context: dg.AssetExecutionContext, config: RawStoreConfig, build: dg.ResourceParam[Build]
+) -> Results:
     started, before = time.perf_counter(), build.intake.counts.copy()
-    if config.paths:
-        sidecar = Path(config.metadata) if config.metadata else None
-        paths = [Path(path) for path in config.paths]
-        build.take_in(find_files(paths, build.plan.settings.parsing, sidecar))
+    with outlasting_outages(context, build):
+        from_edgar = _take_in(config, build)
+    report = StepReport(seconds=time.perf_counter() - started)
     counts = build.intake.counts - before
+    report.written[INPUTS.name] = counts["read"]
     yield dg.MaterializeResult(
         asset_key="raw_store",
         metadata={
             "dagster/uri": build.plan.files.uri_of("raw"),
             "files_given": counts["given"],
             "files_read": counts["read"],
+            "seconds": round(report.seconds, 2),
+            **from_edgar,
         },
     )
-    report = StepReport(seconds=time.perf_counter() - started)
-    report.written[INPUTS.name] = counts["read"]
     yield from table_results(build, (INPUTS, REMOVALS), report)
+
+
+def _take_in(config: RawStoreConfig, build: Build) -> dict[str, Any]:
+    """Returns what the fetch did, if there was one."""
+    settings = build.plan.settings
+    sidecar = Path(config.metadata) if config.metadata else None
+    files = find_files([Path(path) for path in config.paths], settings.parsing, sidecar)
+    edgar = EdgarSettings(**settings.edgar.model_dump() | config.selection)
+    if not (config.fetch or edgar.follows_something):
+        if config.paths:
+            build.take_in(files)
+        return {}
+
+    # A lake of local files need not load the HTTP client.
+    from filinglake.pipeline.edgar_fetch import catch_up, narrow_feeds
+
+    until = date.fromisoformat(config.until) if config.until else None
+    if config.paths:
+        build.take_in(narrow_feeds(files, build.plan.files, edgar, until))
+    if not config.fetch:
+        return {}
+    fetched = catch_up(build, edgar, until)
+    return {f"edgar_{name}": value for name, value in (fetched.tally() | fetched.rates()).items()}

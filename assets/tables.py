@@ -2,6 +2,7 @@
 
 import dagster as dg
 
+from assets.policies import POOL
 from assets.running import Results, check_spec, run_step, table_results, table_spec
 from filinglake.pipeline.build import Build
 from filinglake.storage import schemas
@@ -13,6 +14,7 @@ def _step_asset(step: str, deps: dict[Table, list[str]]) -> dg.AssetsDefinition:
         name=step,
         specs=[table_spec(table, upstream) for table, upstream in deps.items()],
         check_specs=[check_spec(table) for table in deps],
+        pool=POOL,
     )
     def written(context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]) -> Results:
         yield from table_results(build, list(deps), run_step(context, build, step))

@@ -2,13 +2,22 @@
 
 import dagster as dg
 
-from assets.resources import build_resource
-from jobs.building import BUILD_ASSETS, build_job
+from dagster_project import commands
+from filinglake.settings.root import Choices
+from jobs.alerts import failure_sensor
+from jobs.evaluation import evaluation_job, evaluation_schedule
+from jobs.nightly import UNATTENDED_ASSETS, maintain_job, nightly_job, schedules
+from jobs.sensors import backlog_sensor, dead_run_sensor, drop_folder_sensor
+from jobs.training import training_job
 
-defs = dg.Definitions(
-    assets=BUILD_ASSETS,
-    jobs=[build_job],
-    resources={"build": build_resource},
-    # A run's steps share the writer lock and one engine, which spreads the work itself.
-    executor=dg.in_process_executor,
+_settings = Choices.gather().over()
+
+defs = dg.Definitions.merge(
+    commands.building,
+    dg.Definitions(
+        assets=UNATTENDED_ASSETS,
+        jobs=[nightly_job, maintain_job, evaluation_job, training_job],
+        schedules=[*schedules(_settings.operations), evaluation_schedule(_settings)],
+        sensors=[drop_folder_sensor, backlog_sensor, dead_run_sensor, failure_sensor],
+    ),
 )

@@ -8,15 +8,14 @@ from typing import Any
 
 import dagster as dg
 
+from assets.policies import FROM_COMMAND_LINE, LAKE_TAG
 from assets.resources import engine_for
-from dagster_project.definitions import defs
+from dagster_project.commands import job_named
 from dagster_project.instance import open_instance
 from filinglake.pipeline.build import Build, open_build
 from filinglake.settings.root import Choices
 from filinglake_app.output import counted, tell
 from filinglake_app.progress import show_progress
-
-_FROM_COMMAND_LINE = {"filinglake/started_by": "command line"}
 
 
 @contextmanager
@@ -33,14 +32,14 @@ def building(location: str | Path, choices: Choices, **options: Any) -> Iterator
 def run_job(build: Build, job: str, ops: dict[str, Any] | None = None) -> dg.ExecuteInProcessResult:
     with open_instance(build.plan.files, build.plan.settings) as instance:
         _close_abandoned_runs(instance, build)
-        return defs.resolve_job_def(job).execute_in_process(
+        return job_named(job).execute_in_process(
             run_config={
                 "ops": {name: {"config": config} for name, config in (ops or {}).items()},
                 "loggers": {"console": {"config": {"log_level": "CRITICAL"}}},
             },
             instance=instance,
             resources={"build": build},
-            tags=_FROM_COMMAND_LINE | {"filinglake/lake": build.plan.files.uri},
+            tags=FROM_COMMAND_LINE | {LAKE_TAG: build.plan.files.uri},
         )
 
 
@@ -60,7 +59,7 @@ def build_lake(location: str | Path, choices: Choices, paths: Sequence[Path]) ->
 
 def _close_abandoned_runs(instance: dg.DagsterInstance, build: Build) -> None:
     """We hold the lock, so any command that Dagster still shows as running was killed."""
-    tags = _FROM_COMMAND_LINE | {"filinglake/lake": build.plan.files.uri}
+    tags = FROM_COMMAND_LINE | {LAKE_TAG: build.plan.files.uri}
     running = dg.RunsFilter(tags=tags, statuses=[dg.DagsterRunStatus.STARTED])
     for run in instance.get_runs(running):
         instance.report_run_failed(run, "The command was killed before it finished.")

@@ -13,3 +13,6 @@ build_job = dg.define_asset_job(
     selection=BUILD_ASSETS,
     description="Adds files, does one batch of pending work, checks it and publishes.",
 )
+
+TRIED_TWICE = {"dagster/max_retries": "1", "dagster/retry_strategy": "ALL_STEPS"}
+"""Tags for an unattended run. Steps hand state to each other in memory, so all run again."""

@@ -37,12 +37,15 @@ logger = logging.getLogger(__name__)
 _FAILURES_IN_A_ROW = 10
 # Indexes give no sizes. A guess between a modern 8-K and a 10-K, for estimates alone.
 _USUAL_BYTES = 2_000_000
+_SAMPLE = 3
 _TALLIED = ("listed", "selected", "fetched", "bytes", "missing", "failed")
 
 
 @dataclass
 class Fetched:
     by_list: dict[str, Counter[str]] = field(default_factory=dict)
+    samples: dict[str, list[Entry]] = field(default_factory=dict)
+    """The first few that were selected from each list."""
     traffic: Counter[str] = field(default_factory=Counter)
     seconds: float = 0.0
 
@@ -50,6 +53,14 @@ class Fetched:
         """For one list, or over all."""
         lists = [counts for key, counts in self.by_list.items() if name in (key, None)]
         return {what: sum(counts[what] for counts in lists) for what in _TALLIED}
+
+    def rates(self) -> dict[str, float]:
+        return {
+            **{what: self.traffic[what] for what in ("requests", "retries", "throttles")},
+            "seconds": round(self.seconds, 2),
+            "requests_per_second": round(self.traffic["requests"] / self.seconds, 1),
+            "megabytes_per_second": round(self.tally()["bytes"] / 1e6 / self.seconds, 2),
+        }
 
 
 def catch_up(build: Build, settings: EdgarSettings, until: date | None = None) -> Fetched:
@@ -112,6 +123,7 @@ def _fetch(
         for listing in lists(client, state, selection):
             counts = Counter(listed=listing.listed, selected=len(listing.entries))
             fetched.by_list[listing.name] = counts
+            fetched.samples[listing.name] = listing.entries[:_SAMPLE]
             lacking = _lacking(build.engine.warehouse, listing.entries)
             for entry in {*listing.entries} - {*lacking}:
                 state.owed.pop(entry.accession, None)

@@ -12,12 +12,13 @@ from filinglake.errors import UsageError
 from filinglake.pipeline.edgar_state import FetchState
 from filinglake.settings.edgar import EdgarSettings
 from filinglake.sources.edgar import dates
-from filinglake.sources.edgar.client import EdgarClient
+from filinglake.sources.edgar.client import EdgarClient, user_agent
 from filinglake.sources.edgar.companies import company_filings, look_up_tickers
 from filinglake.sources.edgar.dates import DAY, FIRST_DAILY_INDEX, FIRST_FILING_DAY, quarters
 from filinglake.sources.edgar.errors import EdgarMissingError, EdgarUnavailableError
 from filinglake.sources.edgar.indexes import daily_indexes, quarterly_index, read_master
 from filinglake.sources.edgar.selection import Entry, Row, Selection, form_keys
+from filinglake.storage.files import LakeFiles
 
 logger = logging.getLogger(__name__)
 
@@ -55,7 +56,21 @@ def selection_of(settings: EdgarSettings, state: FetchState, until: date | None)
     )
 
 
-def require_start(settings: EdgarSettings) -> None:
+def check_selection(
+    settings: EdgarSettings, lake: LakeFiles, new_ciks: Collection[int], *, fetching: bool
+) -> None:
+    """Refuses a selection that could never be fetched. It writes nothing."""
+    if fetching:
+        user_agent(settings)
+        _require_start(settings)
+    selection_of(settings, FetchState.load(lake), None)
+    if fetching and new_ciks:
+        with EdgarClient(settings) as client:
+            for cik in new_ciks:
+                next(company_filings(client, cik, date.max, date.max), None)
+
+
+def _require_start(settings: EdgarSettings) -> None:
     if settings.every_filer and settings.since is None:
         raise UsageError(
             "Every filer's whole history is terabytes. Give a first day with --since, "
@@ -64,7 +79,7 @@ def require_start(settings: EdgarSettings) -> None:
 
 
 def unread_lists(client: EdgarClient, state: FetchState, selection: Selection) -> Iterator[Listing]:
-    require_start(client.settings)
+    _require_start(client.settings)
     if state.owed:
         yield Listing("owed", len(state.owed), [owed.entry for owed in state.owed.values()])
     if selection.ciks is None:

@@ -1,8 +1,9 @@
 """What a build would do and about how long it would take. Nothing is written."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from datetime import date
 from tempfile import TemporaryDirectory
 
 import loky
@@ -14,6 +15,7 @@ from filinglake.pipeline.plan import Plan
 from filinglake.pipeline.stages.chunk import lacking
 from filinglake.pipeline.stages.parse import parse_stage
 from filinglake.pipeline.steps import measure
+from filinglake.settings.edgar import EdgarSettings
 from filinglake.sources.files import SourceFile
 from filinglake.storage.delta import Query, Warehouse
 from filinglake.storage.files import LakeFiles
@@ -39,10 +41,21 @@ class Forecast:
     seconds: int = 0
 
 
-def forecast(plan: Plan, files: Iterable[SourceFile], fetched: Sequence[int] = ()) -> Forecast:
-    """`fetched` are the sizes of the filings that would be downloaded."""
-    result = Forecast(fetch_filings=len(fetched))
+def forecast(
+    plan: Plan,
+    files: Iterable[SourceFile],
+    edgar: EdgarSettings,
+    until: date | None,
+    *,
+    fetch: bool,
+) -> Forecast:
+    # Imported here because every build loads this module, and few need the HTTP client.
+    from filinglake.pipeline.edgar_fetch import narrow_feeds, would_fetch
+
+    files = narrow_feeds(files, plan.files, edgar, until)
     with _warehouse(plan) as warehouse, closing(LocalEngine(warehouse)) as engine:
+        fetched = would_fetch(warehouse, plan.files, edgar, until) if fetch else []
+        result = Forecast(fetch_filings=len(fetched))
         known, sizes = KnownFiles(warehouse), {}
         for file in files:
             result.given += 1
@@ -70,7 +83,8 @@ def forecast(plan: Plan, files: Iterable[SourceFile], fetched: Sequence[int] = (
     result.embed_characters = characters if plan.encoder else 0
     weights = dict.fromkeys(_USUAL_RATES, characters)
     weights |= {"parse": result.parse_bytes, "embed": result.embed_characters}
-    result.seconds = round(_START_UP_SECONDS + _seconds(plan, weights))
+    fetching = len(fetched) / edgar.requests_per_second
+    result.seconds = round(_START_UP_SECONDS + fetching + _seconds(plan, weights))
     return result
 
 

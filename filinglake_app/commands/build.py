@@ -14,6 +14,7 @@ from filinglake.pipeline.steps import StepReport
 from filinglake.pipeline.writer import make_plan
 from filinglake.sources.local import find_files
 from filinglake.storage.releases import Releases
+from filinglake_app.edgar_flags import read_edgar_flags
 from filinglake_app.options import choices_of, location_of
 from filinglake_app.output import DONE, QUARANTINED, counted, duration, show, show_json, tell
 
@@ -27,11 +28,15 @@ def run(args: Namespace) -> int:
         choices = choices.overriding({"build.engine": args.engine})
     # A wrong path or sidecar is refused before a lake is made for it.
     files = find_files(args.paths, choices.over().parsing, args.metadata)
-    if not args.paths and not Releases(lake_files(location, choices)).exist():
+    lake = lake_files(location, choices)
+    edgar = read_edgar_flags(args, lake, choices)
+    choices = edgar.choices
+    if not (args.paths or edgar.settings.follows_something or Releases(lake).exist()):
         raise UsageError("There is nothing to build from. Give files, folders or --ticker.")
     if args.dry_run:
-        plan = make_plan(lake_files(location, choices), choices, candidate=args.candidate)
-        return report_forecast(forecast(plan, files), as_json=args.json)
+        plan = make_plan(lake, choices, candidate=args.candidate)
+        work = forecast(plan, files, edgar.settings, edgar.until, fetch=edgar.fetch)
+        return report_forecast(work, as_json=args.json)
 
     # Dagster takes seconds to import, which a wrong call shouldn't have to wait for.
     from filinglake_app.building import building, run_to_completion
@@ -39,6 +44,7 @@ def run(args: Namespace) -> int:
     sources = {
         "paths": [str(path) for path in args.paths],
         "metadata": args.metadata and str(args.metadata),
+        **edgar.config(),
     }
     with building(location, choices, candidate=args.candidate) as build:
         if args.retry_quarantine:
@@ -58,6 +64,7 @@ def summarise(build: Build, seconds: float) -> dict[str, Any]:
         "published": build.published,
         "candidate": build.candidate,
         "given": build.intake.counts["given"],
+        "fetched": build.intake.counts["fetched"],
         "parsed": parsed.written["filings"],
         "parsed_pages": parsed.written["pages"],
         "embedded": embedded.written["embeddings"],
@@ -113,6 +120,8 @@ def describe_counts(counts: dict[str, int]) -> str:
 
 def _show(summary: dict[str, Any]) -> None:
     pages, seconds = summary["parsed_pages"], summary["seconds"]
+    if summary["fetched"]:
+        show(f"Fetched {counted(summary['fetched'], 'filing')} from EDGAR.")
     show(
         f"Parsed {counted(summary['parsed'], 'filing')} ({counted(pages, 'page')}) and embedded "
         f"{counted(summary['embedded'], 'text')} in {seconds:.1f} s"
