@@ -29,7 +29,8 @@ def filings(scope: Slice) -> Probe:
     expectations = [
         *keyed(),
         holds("has_input", "Each filing comes from a parsed input"),
-        holds("was_read", "Scanned pages gave text (install Tesseract)", severity="warning"),
+        holds("was_read", "Scanned pages gave text (it takes Tesseract)", severity="warning"),
+        holds("whole", "Every exhibit could be read (see `filings.unread`)", severity="warning"),
     ]
     for column, (description, _, applies) in oddities.items():
         expectations.append(holds(column, description, severity="warning"))
@@ -46,7 +47,8 @@ def filings(scope: Slice) -> Probe:
     return Probe(
         f"""SELECT f.filing_id AS row_key, {", ".join(odd)},
                    {verdict("has_input", "o.outcome = 'parsed'", "f.name")},
-                   {verdict("was_read", "f.unread_pages = 0", "f.name")}
+                   {verdict("was_read", "f.unread_pages = 0", "f.name")},
+                   {verdict("whole", "CARDINALITY(f.unread) = 0", "f.name")}
             FROM {scope.of(FILINGS)} f LEFT JOIN outcomes o ON f.input_hash = o.input_hash""",
         expectations,
     )

@@ -11,6 +11,8 @@ from filinglake.settings.section import Section
 class ChunkingSettings(Section):
     max_tokens: int = Field(default=256, ge=32)
     """The longest chunk. The encoder's window lowers it."""
+    gist: bool = True
+    """Embed each word once, without figures and function words: about two fifths of the tokens."""
 
 
 class BuildSettings(Section):

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 from filinglake.chunking.cards import page_card
 from filinglake.chunking.chunks import PageBlock, chunk_page
+from filinglake.chunking.gist import for_encoder
 from filinglake.chunking.window import estimate_tokens
 from filinglake.models.encoder import token_counter
 from filinglake.pipeline.engine import Stage
@@ -53,6 +54,7 @@ def chunk_pages(plan: Plan, pages: pa.RecordBatch) -> pa.RecordBatch:
         shared["recipe"] = f"{page['recipe']}.{plan.chunk_recipe}"
         card = page_card(page["section"], blocks, count, plan.window)
         for number, chunk in enumerate([card, *chunk_page(blocks, count, plan.window)]):
-            key = text_hash(chunk.encoder_text) if chunk.encoder_text else None
-            rows.append(shared | chunk._asdict() | {"number": number, "text_hash": key})
+            text = for_encoder(chunk.encoder_text, plan.settings.chunking)
+            embedded = {"encoder_text": text, "text_hash": text_hash(text) if text else None}
+            rows.append(shared | chunk._asdict() | embedded | {"number": number})
     return pa.RecordBatch.from_pylist(rows, CHUNKS.schema)

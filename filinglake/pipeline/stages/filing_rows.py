@@ -39,6 +39,7 @@ def filing_rows(
         "pages": len(pages),
         "tables": len(tables),
         "unread_pages": sum(page["scanned"] and not page["text"] for page in pages),
+        "unread": parsed.unread,
         "characters": sum(len(page["text"]) for page in pages),
         "statements": len(_STATEMENTS & {kind for page in pages for kind in page["statements"]}),
         "balance_gap": _balance_gap(parsed),
