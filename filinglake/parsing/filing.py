@@ -42,66 +42,78 @@ def parse_filing(
         raise UnreadableInputError(
             f"It is larger than {settings.max_file_mb} MB. Raise parsing.max_file_mb."
         )
+    unread: list[str] = []
     if formats.is_passage(data):
         filing, sources = _read_passage(data, name)
     else:
-        read = _read_submission if is_submission(data) else _read_file
-        header, sources = read(data, name, settings)
+        if is_submission(data):
+            header, sources, unread = _read_submission(data, name, settings)
+        else:
+            header, sources = Header(), [_read_file(data, name, settings)]
         filing = read_filing_data(header, [(each.type, each.blocks) for each in sources], name)
     filing = apply_overrides(filing, overrides or {})
     documents: list[Document] = []
     while sources:
         # Taking each source off the list frees its blocks once it is laid out.
         documents.append(_lay_out(sources.pop(0), len(documents) + 1, filing))
-    return ParsedFiling(filing, documents)
+    return ParsedFiling(filing, documents, unread)
 
 
-def _read_file(data: bytes, name: str, settings: ParsingSettings) -> tuple[Header, list[_Source]]:
+def _read_file(data: bytes, name: str, settings: ParsingSettings) -> _Source:
     format_, text = formats.detect_format(data, name)
     if format_ == "html":
         formats.check_whole_page(text)
     blocks = _read_blocks(format_, data, text, settings)
     if not _has_content(blocks):
         raise UnreadableInputError("It holds no text. Download or export it again.")
-    return Header(), [_Source(name, None, format_, blocks)]
+    return _Source(name, None, format_, blocks)
 
 
 def _read_submission(
     data: bytes, name: str, settings: ParsingSettings
-) -> tuple[Header, list[_Source]]:
+) -> tuple[Header, list[_Source], list[str]]:
+    """The header, the documents, and what is wrong with each exhibit that cannot be read."""
     if is_notice(data):
         raise SkippedInputError("It is EDGAR's notice of a correction, not a filing.")
     head, members = split_submission(data)
     header = read_header(head.decode(errors="replace"))
     sources: list[_Source] = []
+    unread: list[str] = []
     for member in members:
         if member.by_product or (sources and member.type == _TEXT_OF_A_PDF):
             continue
         # A document saved alone keeps its envelope, but people know it by the file's name.
         is_the_file = not head.strip() if member.filename else not sources
         own_name = member.filename or member.type or name
-        source = _read_member(member, name if is_the_file and not sources else own_name, settings)
+        try:
+            source = _read_member(
+                member, name if is_the_file and not sources else own_name, settings
+            )
+        except SkippedInputError:
+            continue
+        except UnreadableInputError as error:
+            unread.append(f"Document {member.position} ({own_name}): {error}")
+            if member.position == 1:
+                break
+            continue
         if source:
             sources.append(source)
+    if unread and not sources:
+        raise UnreadableInputError(unread[0])
     if all((source.type or "").startswith(_POWER_OF_ATTORNEY) for source in sources):
         form = f"form {header.form}" if header.form else "submission"
         raise SkippedInputError(f"This {form} holds only XML data or pictures, with no pages.")
-    return header, sources
+    return header, sources, unread
 
 
 def _read_member(member: Member, name: str, settings: ParsingSettings) -> _Source | None:
-    try:
-        content = member.content()
-        if not content.strip():
-            return None
-        format_, text = formats.detect_format(content, member.filename or "")
-        # EDGAR takes no Markdown, so what looks like it is a rule or a footnote mark.
-        format_ = "text" if format_ == "markdown" else format_
-        blocks = _read_blocks(format_, content, text, settings)
-    except SkippedInputError:
+    content = member.content()
+    if not content.strip():
         return None
-    except UnreadableInputError as error:
-        raise UnreadableInputError(f"Document {member.position} ({name}): {error}") from error
+    format_, text = formats.detect_format(content, member.filename or "")
+    # EDGAR takes no Markdown, so what looks like it is a rule or a footnote mark.
+    format_ = "text" if format_ == "markdown" else format_
+    blocks = _read_blocks(format_, content, text, settings)
     return _Source(name, member.type, format_, blocks) if _has_content(blocks) else None
 
 

@@ -104,3 +104,5 @@ class Document:
 class ParsedFiling:
     filing: FilingData
     documents: list[Document]
+    unread: list[str] = field(default_factory=list)
+    """Each exhibit that is left out because it is damaged, with the reason."""

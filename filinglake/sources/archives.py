@@ -31,7 +31,7 @@ _TAR_HEADER_TYPES = (b"L", b"K", b"x", b"g", b"X")
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh9": bz2.open,
+    **{b"BZh%d" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ\x00": lzma.open,
 }
 _ZIP_OPENINGS = (b"PK\x03\x04", b"PK\x05\x06")

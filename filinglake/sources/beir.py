@@ -1,12 +1,12 @@
 """BEIR corpora: each row of `corpus.jsonl` is a document of one page."""
 
+import io
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import IO
 
 from filinglake.errors import UnreadableInputError
 from filinglake.parsing.formats import passage_bytes
@@ -24,10 +24,11 @@ def is_labels(name: str) -> bool:
     return _LABELS.fullmatch(name) is not None
 
 
-def rows(stream: IO[bytes], corpus: SourceFile, max_row_bytes: int) -> Iterator[SourceFile]:
+def rows(stream: io.BufferedReader, corpus: SourceFile, max_row_bytes: int) -> Iterator[SourceFile]:
     """One file for each row. A bad row costs only itself."""
     seen: Counter[str] = Counter()
-    for number, line in enumerate(iter(lambda: stream.readline(max_row_bytes + 1), b""), 1):
+    text_stream = io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape")
+    for number, line in enumerate(iter(lambda: text_stream.readline(max_row_bytes + 1), ""), 1):
         if len(line) > max_row_bytes:
             raise UnreadableInputError(f"Line {number} is too long. Raise parsing.max_file_mb.")
         if line.isspace():
@@ -39,13 +40,13 @@ def rows(stream: IO[bytes], corpus: SourceFile, max_row_bytes: int) -> Iterator[
                 yield replace(corpus.part(name, name, seen), read=read)
             case _:
                 error = UnreadableInputError(
-                    f'Line {number} is not a JSON object with "_id" and "text". Correct it.'
+                    f'Line {number} is not UTF-8 JSON with "_id" and "text". Correct it.'
                 )
                 yield refused(corpus.part(f"line {number}", corpus.name, seen), error)
 
 
-def _json(line: bytes) -> object:
+def _json(line: str) -> object:
     try:
-        return json.loads(line)
+        return json.loads(line.encode())
     except (ValueError, RecursionError):
         return None

@@ -70,10 +70,14 @@ def _show_outline(parsed: ParsedFiling) -> None:
             show(f"{field.replace('_', ' '):<14}{text}")
     for document in parsed.documents:
         sizes = f"{counted(len(document.pages), 'page')}, {counted(len(document.tables), 'table')}"
-        show(f"\n{document.sequence}. {document.name} ({document.type or document.format}): {sizes}")
+        show(
+            f"\n{document.sequence}. {document.name} ({document.type or document.format}): {sizes}"
+        )
         tables = Counter(table.page for table in document.tables)
         show_table(
             ("page", "kind", "tables", "section"),
             [(p.page, p.kind, tables[p.page] or None, p.section) for p in document.pages],
         )
+    for reason in parsed.unread:
+        show(f"\nLeft out: {reason}")
     show("\n--page N prints a page, and --json everything, each table cell included.")

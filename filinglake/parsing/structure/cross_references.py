@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from filinglake.parsing.blocks import TextBlock
 from filinglake.parsing.structure.items import ITEM, PART, Place
 from filinglake.parsing.structure.statements import PageBlocks
-from filinglake.parsing.structure.vocabulary import QUARTERLY_ITEMS, Item
+from filinglake.parsing.structure.vocabulary import QUARTERLY_ITEMS, Item, discussion_of
 
 # An index gives one page to several items. The first of these that claims it gets it.
 _MAIN_ANNUAL = (("II", "8"), ("I", "1A"), ("II", "7"), ("I", "1"))
@@ -27,8 +27,7 @@ def indexed_items(
 ) -> dict[Place, Item]:
     """Where each run of pages begins, unless the discussion is among the `headed` items."""
     main = _MAIN_QUARTERLY if known is QUARTERLY_ITEMS else _MAIN_ANNUAL
-    discussion = ("I", "2") if known is QUARTERLY_ITEMS else ("II", "7")
-    if not known or discussion in headed:
+    if not known or discussion_of(known) in headed:
         return {}
     indexes = (list(_claims(page, known)) for page in pages)
     claims = max(indexes, key=lambda claims: len({key for key, _, _ in claims}), default=[])
@@ -72,7 +71,7 @@ def _claims(page: PageBlocks, known: list[Item]) -> Iterator[_Claim]:
             part, key = opening[1].upper(), None
             continue
         if item := ITEM.match(line):
-            number, line = item["number"].upper(), line[item.end() :]  # noqa: PLW2901
+            number, line = item["number"].upper(), line[item.end() :]
             parts = [each.part for each in known if each.number == number]
             key = (parts[0] if len(parts) == 1 else part, number)
         if key and (numbers := _PAGES.search(line)):

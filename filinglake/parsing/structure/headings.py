@@ -11,6 +11,8 @@ Rank = tuple[int, float, bool, bool]
 
 _LONGEST_HEADING = 120
 _MOST_WORDS_OF_A_LABEL = 6
+# A longer leap in the numbers is a reference to a later note.
+_MOST_NOTES_MISSED = 8
 # Smaller differences in size are rounding.
 _LARGER = 1.12
 
@@ -22,7 +24,7 @@ _NOT_A_HEADING = re.compile(
 )
 _WORD = re.compile(r"[^\W\d_]{3}")
 _NOTE = re.compile(
-    r"(?:(?P<named>note) ?(?P<label>\d\d?|[A-Z](?![a-z]))\b[\s.:)–—-]*"
+    r"(?:(?P<named>note) ?(?P<label>\d\d?|(?<= )[A-Z](?![a-z]))\b[\s.:)–—-]*"
     r"|\(?(?P<number>\d\d?)(?:[.):]|(?= ))[\s–—-]*)(?=[^\W\d])",
     re.I,
 )
@@ -73,7 +75,8 @@ def note_title(block: TextBlock, previous: int, body: float) -> tuple[int, str] 
     is_alone = len(block.text) <= _LONGEST_HEADING and not block.text.endswith(".")
     # A table's footnotes are numbered too, but they are plain sentences.
     if match["named"]:
-        opens = number > previous and (styled or is_alone or number == previous + 1)
+        is_near = previous < number <= previous + _MOST_NOTES_MISSED + 1
+        opens = number == previous + 1 or (is_near and (styled or is_alone))
     else:
         opens = (styled and previous < number <= previous + 3) or (
             is_alone and number == previous + 1 and title.istitle()

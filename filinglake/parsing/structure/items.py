@@ -137,12 +137,17 @@ def _numbered(text: str, following: PageBlocks) -> Item | None:
     if title and _CITATION.match(title):
         return None
     number = match["number"].upper()
-    number = number if number[-1].isdigit() else re.sub(r"\W", "", number)
+    number = number if not number[-1].isalpha() else re.sub(r"\W", "", number)
     return Item(None, number, title if len(title) <= _LONGEST_TITLE else "")
 
 
 def _in_its_part(item: Item, printed_part: str | None, known: list[Item]) -> Item:
     """A 10-Q uses each number twice, so there the title decides, and else the last part heading."""
+    # "Item 1(a)" stands for Item 1A, but "Item 15(a)" is a paragraph of Item 15.
+    if known and item.number.endswith(")"):
+        joined = re.sub(r"\W", "", item.number)
+        is_item = any(each.number == joined for each in known)
+        item = replace(item, number=joined if is_item else item.number.partition("(")[0])
     same = [each for each in known if each.number == item.number]
     titled = [each for each in same if each.heading and each.heading.match(item.title.lower())]
     in_part = [each for each in same if each.part == printed_part]

@@ -112,7 +112,7 @@ def _running(lines: list[_Line], index: int, pages: dict[str, list[int]]) -> lis
             # A second bare number further in is a table's.
             runs = all(other.key for other in running) and (not running or near >= _FEWEST_PAGES)
         elif running and _ITEMS_ON_PAGE.fullmatch(running[-1].key):
-            runs = near >= _FEWEST_PAGES or line.key.startswith("item") and _names_items(line)
+            runs = near >= _FEWEST_PAGES or (line.key.startswith("item") and _names_items(line))
         else:
             runs = near >= _FEWEST_PAGES
         if not runs:
@@ -129,8 +129,8 @@ def _opens_run(line: _Line, index: int, pages: dict[str, list[int]]) -> bool:
     if (
         line.label
         or _NAVIGATION.fullmatch(line.key)
-        or line.key.startswith("item")
-        and _names_items(line)
+        or (line.key.startswith("item")
+        and _names_items(line))
     ):
         return False
     found = pages[line.key]

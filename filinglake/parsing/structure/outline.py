@@ -10,15 +10,13 @@ from filinglake.parsing.structure import headings
 from filinglake.parsing.structure.cross_references import indexed_items
 from filinglake.parsing.structure.items import Place, find_items, is_item_number_alone, items_of
 from filinglake.parsing.structure.statements import Found, PageBlocks, is_notes_title
-from filinglake.parsing.structure.vocabulary import QUARTERLY_ITEMS, Item
+from filinglake.parsing.structure.vocabulary import QUARTERLY_ITEMS, Item, discussion_of
 
 # Deeper headings than this would make a section's name a paragraph.
 _HEADINGS_KEPT = 2
 _LONGEST_LINE = 200
 # An exhibit's number stands at the top of its first page.
 _EXHIBIT_POSITIONS = 3
-# A form with fewer numbered items than this is laid out freely, with a cross-reference index.
-_FEWEST_ITEMS = 3
 
 _LANDMARK = re.compile(
     r"(?P<signatures>signatures?$)"
@@ -33,7 +31,6 @@ _EXHIBIT = re.compile(
 )
 _RUN_IN_CAPITALS = re.compile(r"[A-Z][A-Z ,&'’()-]{8,120}(?=\. [A-Z])")
 _STATEMENT_ITEMS = ("8", "1")
-_DISCUSSION = "7"
 _CONTENTS = ("Table of Contents",)
 # The annual report to shareholders and press releases are read like the form itself.
 _PROSE_EXHIBITS = ("13", "99")
@@ -72,13 +69,14 @@ def outline(
     if exhibit := _EXHIBIT.match((form or "").lower()):
         walk.open_exhibit(exhibit[1])
     opened: dict[Place, Found] = {(each.page, each.position): each for each in statements}
+    statement_pages = {each.page for each in statements}
     placed = []
     for index, page in enumerate(pages):
         listed = contents.get(index, ())
         if index == cover:
             walk.enter(None, "cover")
         else:
-            walk.turn_to(page, has_list=bool(listed))
+            walk.turn_to(page, has_list=bool(listed), has_statement=index in statement_pages)
         row = []
         for position, block in enumerate(page):
             is_heading = False
@@ -145,11 +143,13 @@ class _Walk:
         self._after_statement = False
         self._within(None, kind)
 
-    def turn_to(self, page: PageBlocks, has_list: bool) -> None:
+    def turn_to(self, page: PageBlocks, has_list: bool, has_statement: bool) -> None:
         """Ends the sections that only a page's turning ends, and opens an exhibit."""
         texts = [block.text for block in page if isinstance(block, TextBlock)]
         if has_list and self.kind == "cover":
             self.enter(None)
+        if self._after_statement and page and not has_statement:
+            self._within(None, "text")
         if self.has_exhibits and (number := _exhibit_number(texts, self._is_signed)):
             self.open_exhibit(number)
         elif self.kind == "signatures" and texts and not any(map(_SIGNED.search, texts)):
@@ -169,10 +169,7 @@ class _Walk:
         self.enter(f"Exhibit {number}", "text" if is_prose else "exhibit")
         self._in_exhibit = True
         # The form's items may only point here, where their text stands under its own titles.
-        self.numbered = set() if number.startswith("13") else self.numbered | self._all_items()
-
-    def _all_items(self) -> set[tuple[str | None, str]]:
-        return {(item.part, item.number) for item in self.known}
+        self.numbered = set() if number.startswith("13") else {discussion_of(self.known)}
 
     def follow_index(self, item: Item) -> None:
         if item != self._item:
@@ -218,7 +215,7 @@ class _Walk:
                 self._within(note[1], "note")
                 return is_line
         rank = headings.heading_rank(block, self.body)
-        if rank is None and len(self.numbered) < _FEWEST_ITEMS:
+        if rank is None and discussion_of(self.known) not in self.numbered:
             if run_in := _RUN_IN_CAPITALS.match(text):
                 if not self._read_unnumbered_item(run_in[0]):
                     self._push((0, round(self.body), True, True), run_in[0])
@@ -246,7 +243,7 @@ class _Walk:
         elif not headings.stands_out(block) and position:
             return False
         else:
-            if self._item is None or (self._is_past_the_items() and not self._has_statements):
+            if self._is_past_the_items() and not self._has_statements:
                 self._enter_statements_item()
             self._within(block.text, "audit_report" if landmark["audit_report"] else "text")
         return True
@@ -257,13 +254,12 @@ class _Walk:
         item = next((i for i in self.known if i.heading and i.heading.match(lower)), None)
         if item is None:
             return False
-        if self._is_signed and not self._has_statements and item.number == _DISCUSSION:
+        key, discussion = (item.part, item.number), discussion_of(self.known)
+        if self._is_signed and not self._has_statements and key == discussion:
             # The form only pointed to the annual report, which is bound in behind it.
             self._in_exhibit = True
             self.numbered = set()
-        elif (item.part, item.number) in self.numbered or (
-            self._in_exhibit and self.kind == "exhibit"
-        ):
+        elif self.numbered & {key, discussion}:
             return False
         # Notes have headings such as "Description of Business" and "Legal Proceedings" too.
         if self.kind == "note" and (item.number == "1" or lower.count(" ") < 2):
@@ -273,7 +269,7 @@ class _Walk:
         return True
 
     def _is_past_the_items(self) -> bool:
-        return self._item is not None and self._item.part in ("III", "IV")
+        return self._item is None or self._item.part in ("III", "IV")
 
     def _enter_statements_item(self) -> None:
         """The statements belong to their item even where it only points to them."""

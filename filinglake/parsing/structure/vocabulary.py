@@ -43,3 +43,11 @@ STATEMENTS = {
     )
     for kind, words in _DATA["statements"].items()
 }
+
+
+def discussion_of(items: list[Item]) -> tuple[str | None, str]:
+    """The part and number of management's discussion.
+
+    A report that gives it no numbered heading is laid out freely, with a cross-reference index.
+    """
+    return ("I", "2") if items is QUARTERLY_ITEMS else ("II", "7")
