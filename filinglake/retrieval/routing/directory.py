@@ -21,6 +21,7 @@ _UNSPOKEN = re.compile(r"[\u0300-\u036f'’]|(?<=\b[a-z])\.(?=[a-z]\b)")
 _NAME_WORD = re.compile(r"[^\W_]+|&")
 _SHORTEST_PART = 3
 _SHORTEST_ACRONYM = 2
+_TICKER_LENGTHS = (3, 4)
 
 
 @dataclass(slots=True, eq=False)
@@ -65,6 +66,11 @@ class Directory:
         self.word_counts: dict[str, int] = {}
         self._by_name: dict[str, Company] = {}
         self._add_all(latest_filings)
+        self._add_other_names()
+        listed = {company for companies in self.tickers.values() for company in companies}
+        self._unlisted: dict[str, list[tuple[str, Company]]] = defaultdict(list)
+        for key, companies in self.names.items():
+            self._unlisted[key[:1]] += [(key, one) for one in companies if one not in listed]
         self._spellings = [*self.names, *self.beginnings]
 
     def __len__(self) -> int:
@@ -81,6 +87,17 @@ class Directory:
             if companies := table.get(key.lstrip("0") if table is self.ciks else key):
                 return companies
         return self.nearest(key)[0] if key else []
+
+    def guess_ticker(self, key: str) -> list[Company]:
+        """The one company of unknown ticker whose name has these letters in order, as in NFLX.
+
+        Covers have given tickers only since 2019.
+        """
+        if len(key) not in _TICKER_LENGTHS:
+            return []
+        letters = re.compile(".*?".join(map(re.escape, key)))
+        found = {company for name, company in self._unlisted[key[0]] if letters.match(name)}
+        return list(found) if len(found) == 1 else []
 
     def nearest(self, key: str) -> tuple[list[Company], int]:
         """The companies whose name a typo could have turned into `key`, and how many slips."""
@@ -119,6 +136,14 @@ class Directory:
                 _enter(self.tickers, ticker, company)
             for words in filter(None, names):
                 self._add_name(words, company)
+
+    def _add_other_names(self) -> None:
+        for group in vocabulary().same_names:
+            names = [name_words(name) for name in group]
+            known = [company for words in names for company in self.names.get(name_key(words), [])]
+            for company in dict.fromkeys(known):
+                for words in names:
+                    self._add_name(words, company)
 
     def _add_name(self, words: list[str], company: Company) -> None:
         spoken = [word for word in words if word not in JOINING_WORDS] or words

@@ -21,11 +21,18 @@ from filinglake.retrieval.understanding.spelling import nearest_words, slips_all
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 _WORD = re.compile(
-    r"(\$?)((?:[A-Za-z]\.){2,}|[^\W_]+(?:['’](?!s\b)[^\W_]+)?|&)(['’]s\b|(?<=s)['’])?"
+    r"""(\$?)
+    ( (?:[A-Za-z]\.){2,} | [A-Za-z]{1,3}&[A-Za-z]{1,2}\b | [^\W_]+(?:['’](?!s\b)[^\W_]+)? | & )
+    ( ['’]s\b | (?<=s)['’] )?""",
+    re.VERBOSE,
 )
 _INSIDE_NAME = re.compile(r"[ .,-]{0,2}")
-_LISTING = re.compile(r"(?:[ ,/(]|and|or|vs\.?|versus|with|against|than|compared?|to|&|that of|those of)+", re.I)  # fmt: skip
-_OTHER_NAME = re.compile(r" ?\(?(?:formerly|previously|now|f/k/a|aka|also)(?: known as| called)? |\s?\(", re.I)  # fmt: skip
+_LISTING = re.compile(
+    r"(?:[ ,/(]|and|or|vs\.?|versus|with|against|than|compared?|to|&|that of|those of)+", re.I
+)
+_OTHER_NAME = re.compile(
+    r" ?\(?(?:formerly|previously|now|f/k/a|aka|also)(?: known as| called)? |\s?\(", re.I
+)
 _NOT_A_NAME = re.compile(rf"{MONTH}|[a-z]{{0,3}}\d+[a-z]?\d*|[a-z]", re.IGNORECASE)
 _DETERMINERS = frozenset({"a", "an", "the", "its", "their", "this", "that", "any", "each", "per"})
 _BEFORE_COMPANY = frozenset({"for", "of", "did", "does", "do", "has", "is", "was", "at", "by"})
@@ -89,6 +96,7 @@ def _words(question: str) -> list[_Word]:
     words = []
     for match in matches:
         text, plain = match[2], "".join(plain_words(match[2]))
+        plain = plain.replace("&", "") or plain
         opens_sentence = question[: match.start()].rstrip()[-1:] in ".?!:"
         common = known.is_common(plain) or plain in known.not_companies or plain.isdigit()
         capital = not text.islower() and not text.isdigit() and text != "&"
@@ -210,6 +218,8 @@ class _Finder:
                     return companies, Grade.DOUBTFUL
 
         companies = directory.acronyms.get(key, []) if is_one_word else []
+        if not companies and is_one_word and written.isupper() and not ordinary:
+            companies = directory.guess_ticker(key)
         if 0 < len(companies) <= _MOST_NAMESAKES and (marked or not ordinary):
             return companies, Grade.POSSIBLE
         return None
@@ -251,6 +261,8 @@ class _Finder:
         if any(run[0].start < other.end and other.start < run[-1].end for other in known):
             return False
         if any(word.possessive or word.plain == "and" for word in run[:-1]):
+            return False
+        if any(word.text.lower() in vocabulary().abbreviations for word in run):
             return False
         if len(run) == 1 and run[0].possessive and not run[0].common:
             return not _is_jargon(self._question, run)

@@ -30,7 +30,7 @@ class RouteQuestion(Stage):
     def run(self, search: Search) -> Details:
         query = search.query if search.understood else _read(search, use_vocabulary=False)
         route = search.route = plan_route(search.tools.index, query, search.mentions, search.where)
-        if route.targets and route.sure and query.terms:
+        if route.targets and route.sure and (query.terms or query.keywords):
             # Within a company's own filings, its name points to covers and signatures.
             search.query = replace(search.query, names={}, named_text=None)
         missing = [mention.text for mention in search.mentions if not mention.companies]

@@ -16,9 +16,13 @@ _ARITHMETIC = 0.3
 _PERIOD = 0.5
 _SYNONYM = 0.3
 _KEYWORD = 0.3
+# A ratio is seldom printed, so its statements are needed whatever else the question says.
+_RATIO_NEED = 0.75
 
 _PERIOD_TERM = re.compile(r"(?:19|20)\d\d|first|second|third|fourth|half|month")
-_LATEST = re.compile(r"\b(?:latest|most recent|newest|currently|now|today|(?:last|this) (?:year|quarter))\b", re.I)  # fmt: skip
+_LATEST = re.compile(
+    r"\b(?:latest|most recent|newest|currently|now|today|(?:last|this) (?:year|quarter))\b", re.I
+)
 _WORD = re.compile(r"(?<![\w&'’.-])[A-Za-z]+(?![\w&-])")
 _TWO_CAPITALISED = re.compile(r"(?=\b([A-Z][A-Za-z]+)[ -]([A-Z][A-Za-z]+)(?: ([A-Z][A-Za-z]+))?)")
 
@@ -97,7 +101,7 @@ def read_query(
     subject = terms(_WORD.sub(lambda m: "" if m[0].lower() in known.framing else m[0], text))
     in_figure = {word for name in named for word in words[name.start : name.end]}
     of_form = {word for name in _of_kind(named, "form") for word in words[name.start : name.end]}
-    subject = [word for word in subject if word not in of_form] or subject or words
+    subject = [word for word in subject if word not in of_form]
     query = Query(
         text,
         {word: 1.0 if word in in_figure else _weight(word) for word in subject},
@@ -115,6 +119,8 @@ def read_query(
             _add_synonym(query, terms(" ".join(parts)), "".join(parts), 1.0)
     if use_vocabulary:
         _apply_vocabulary(query, words, named, original)
+    if not query.search_terms:
+        query.terms = dict.fromkeys(words, 1.0)
     return query
 
 
@@ -148,7 +154,11 @@ def _add_synonym(query: Query, asked: list[str], printed: str, weight: float) ->
 def _apply_vocabulary(query: Query, words: list[str], named: list[Named], original: str) -> None:
     known = vocabulary()
     figures = [name for name in named if ":" not in name.id]
-    query.figures = list(dict.fromkeys(name.id for name in figures))
+    explained = {word for name in named for word in words[name.start : name.end]}
+    cued = {}
+    if not any(name.id in known.ratios for name in figures):
+        cued = known.figure_cues.find(query.text)
+    query.figures = list(dict.fromkeys([*(name.id for name in figures), *cued]))
     query.items = list(dict.fromkeys(item for id in query.figures for item in known.inputs(id)))
     for name in figures:
         if item := known.items.get(name.id):
@@ -156,28 +166,45 @@ def _apply_vocabulary(query: Query, words: list[str], named: list[Named], origin
                 _add_synonym(query, words[name.start : name.end], label, _SYNONYM)
     for item in query.items:
         _add_keywords(query, item.labels[0], _SYNONYM)
+    for name in known.alike_phrases.find(words):
+        asked = words[name.start : name.end]
+        if weight := max(query.terms.get(word, 0) for word in asked):
+            for other in known.alike[name.id]:
+                _add_synonym(query, asked, other, _SYNONYM * weight)
 
     topics = [
-        topic
+        topic.id
         for topic in known.topic_phrases.find(words)
         if not any(_is_inside(topic, name) for name in named)
     ]
-    query.topics = list(dict.fromkeys(known.topics[topic.id] for topic in topics))
+    topics += known.topic_cues.find(query.text)
+    if not topics and not query.figures and set(_subject(query)) <= {"busi"}:
+        topics = ["filing_purpose" if "current" in query.forms else "business"]  # "What is Acme?"
+    query.topics = [known.topics[id] for id in dict.fromkeys(topics)]
     for topic in query.topics:
         _add_keywords(query, " ".join(topic.keywords), _KEYWORD)
 
-    # "Revenue in 2023" is a line of a statement and "iPad revenue in Japan" is not: the more
-    # that the question says beside its figures, the less it needs the statements.
-    explained = {word for name in named for word in words[name.start : name.end]}
-    others = sum(weight == 1 and word not in explained for word, weight in query.terms.items())
-    need = len(figures) / (len(figures) + others) if figures else 0
-    if any(topic.narrative for topic in query.topics):
-        need /= 2
-    for item in query.items:
-        query.statements[item.statements[0]] = need
+    need = _need(query, explained.union(*cued.values()))
+    query.statements = {item.statements[0]: need for item in query.items}
     whole_question = terms(spell_out(original)[0])
     for name in _of_kind(known.figure_phrases.find(whole_question), "statement"):
         query.statements[name.id] = 1.0
+
+
+def _subject(query: Query) -> list[str]:
+    return [term for term, weight in query.terms.items() if weight == 1]
+
+
+def _need(query: Query, explained: set[str]) -> float:
+    """The more that a question says beside its figures, the less it needs the statements.
+
+    "Revenue in 2023" is a line of a statement, and "tablet revenue in Japan" is not.
+    """
+    others = len(set(_subject(query)) - explained)
+    need = len(query.figures) / max(len(query.figures) + others, 1)
+    if any(id in vocabulary().ratios for id in query.figures):
+        need = max(need, _RATIO_NEED)
+    return need / 2 if any(topic.narrative for topic in query.topics) else need
 
 
 def _is_inside(inner: Named, outer: Named) -> bool:

@@ -87,6 +87,30 @@ class Phrases:
                     break
 
 
+class Cues:
+    """Finds subjects by words that stand anywhere in a question."""
+
+    def __init__(self, cues: dict[str, list[str]]) -> None:
+        self._cues = [
+            (id, [[_bare(word) for word in part.split("|")] for part in cue.split()])
+            for id, texts in cues.items()
+            for cue in texts
+        ]
+
+    def find(self, text: str) -> dict[str, list[str]]:
+        """The ids that are cued, each with the terms that cue it."""
+        bare, found = _bare(text), {}
+        for id, parts in self._cues:
+            held = [[phrase for phrase in part if phrase in bare] for part in parts]
+            if all(held):
+                found[id] = [term for part in held for phrase in part for term in phrase.split()]
+        return found
+
+
+def _bare(text: str) -> str:
+    return f" {' '.join(terms(text.replace('_', ' ')))} "
+
+
 class Vocabulary:
     def __init__(self) -> None:
         self.items = {id: LineItem(id, **entry) for id, entry in _read("line_items").items()}
@@ -112,7 +136,16 @@ class Vocabulary:
         )
         self.figure_phrases = Phrases(names)
         self.topic_phrases = Phrases({id: topic.asked for id, topic in self.topics.items()})
+        cues = _read("cues")
+        self.figure_cues, self.topic_cues = Cues(cues["figures"]), Cues(cues["topics"])
+        self.alike: dict[str, list[str]] = defaultdict(list)
+        for group in wording["alike"]:
+            for text in group.split(", "):
+                self.alike[text] += [other for other in group.split(", ") if other != text]
+        self.alike_phrases = Phrases({text: [text] for text in self.alike})
+        self.same_names: list[list[str]] = _read("names")["same"]
         texts = [
+            *self.alike,
             *(text for spellings in names.values() for text in spellings),
             *(text for topic in self.topics.values() for text in topic.asked),
             *self.abbreviations.values(),
