@@ -19,7 +19,7 @@ _WIDTHS = (
 """In ems, near enough in every proportional font. Other characters are half an em wide."""
 
 CURRENCIES = frozenset(["$", "€", "£", "¥", "US$", "C$", "A$", "R$", "($", "$("])
-_MARKS = r"(?:\s?(?:\([a-z0-9]{1,2}\)|\([a-z](?:,\s?[a-z])+\)|[*†‡]),?){0,4}"
+_MARKS = r"(?:\s?(?:\([a-z0-9]{1,2}\)|\([a-z](?:,\s?[a-z])+\)|[a-z]/|[*†‡]),?){0,4}"
 _NUMBER = (
     r"[(+−–-]?\s?(?:[A-Z]{0,2}[$€£¥]\s*)?[(+−–-]?\s*(?:\d[\d,]*(?<!,)(?:\.\d+)?|\.\d+|[—–―−-]{1,3})"
     r"\s?%?\s?\)?\s?(?:%|x|bps|pts?)?"

@@ -6,7 +6,7 @@ from itertools import pairwise
 from filinglake.parsing.blocks import Grid, GridCell
 from filinglake.parsing.layout.columns import Columns
 from filinglake.parsing.layout.fragments import Fragment, bounds
-from filinglake.parsing.layout.headings import read_headings
+from filinglake.parsing.layout.headings import TABLE_NOTE, read_headings
 from filinglake.parsing.layout.lines import Line
 from filinglake.parsing.layout.paragraphs import join_wrapped, word_would_fit
 from filinglake.parsing.layout.rules import Rules
@@ -14,6 +14,7 @@ from filinglake.parsing.layout.rules import Rules
 MOST_HEADING_LINES = 14
 WRAP_PITCH = 1.45
 """In ems. The lines of one cell are no further apart."""
+INDENT = 3.0
 TIGHTER = 0.9
 """Lines closer than this share of the distance between rows are in one cell."""
 
@@ -60,6 +61,8 @@ def _count_heading_lines(lines: list[Line]) -> int:
 def _is_worded_row(line: Line, above: Line) -> bool:
     """A labelled row without figures is already the body if the headings plainly ended above."""
     last, heading = line.fragments[-1], above.fragments[-1]
+    if TABLE_NOTE.search(last.text):
+        return False
     if line.fragments[0].text[0] == "(" or last.bold or len(above.fragments) == 1:
         return False
     return heading.bold or (heading.figure and last.text[0].isdigit())
@@ -87,6 +90,8 @@ def _join_rows(body: list[Line], columns: Columns) -> list[Row]:
         if before.has_figures and after.has_figures
     )
     row_pitch = pitches[len(pitches) // 4] if pitches else 0.0
+    # Where wrapped labels go on in lower case, a capital after a word or two starts a new row.
+    sentence_case = any(line.fragments[0].text[0].islower() for line in body)
     rows: list[Row] = []
     has_figures = False
     for number, line in enumerate(body):
@@ -97,6 +102,7 @@ def _join_rows(body: list[Line], columns: Columns) -> list[Row]:
             rows
             and not (figures and has_figures)
             and not (has_figures and _starts_label(body[number : number + 2]))
+            and not (sentence_case and _is_subheading(body[number - 1], line))
             and (pitch < WRAP_PITCH * line.size or _finishes_label(rows[-1], placed))
             and _continues(rows[-1], placed, pitch, row_pitch, columns)
         ):
@@ -117,6 +123,17 @@ def _starts_label(lines: list[Line]) -> bool:
     )
 
 
+def _is_subheading(line: Line, below: Line) -> bool:
+    text = line.fragments[0].text
+    return (
+        len(line.fragments) == 1
+        and text.count(" ") < 2
+        and text[0].isupper()
+        and below.fragments[0].text[0].isupper()
+        and not _UNFINISHED.search(text)
+    )
+
+
 def _finishes_label(row: Row, placed: Row) -> bool:
     if len(row) > 1 or 0 not in row or 0 not in placed:
         return False
@@ -128,6 +145,8 @@ def _continues(row: Row, placed: Row, pitch: float, row_pitch: float, columns: C
         if column and column in row and (fragment.figure or row[column][-1].figure):
             return False
     if 0 not in placed:
+        if any(c in row and not _is_under(cell, row[c][-1]) for c, (cell,) in placed.items()):
+            return False
         spanning = any(len(set(columns.covered(cell))) > 1 for (cell,) in placed.values())
         return not spanning
     if 0 not in row:
@@ -149,6 +168,12 @@ def _continues(row: Row, placed: Row, pitch: float, row_pitch: float, columns: C
     if row_pitch > 1.3 * before.size or len(row) > 1:
         return pitch < TIGHTER * row_pitch
     return not (before.text.isupper() and not after.text.isupper())
+
+
+def _is_under(line: Fragment, above: Fragment) -> bool:
+    """The lines of a cell share an edge or their middle, give or take an indent."""
+    offsets = (line.left - above.left, line.middle - above.middle, line.right - above.right)
+    return min(map(abs, offsets)) < INDENT * line.size
 
 
 def _as_cells(row: Row, columns: Columns) -> list[GridCell]:

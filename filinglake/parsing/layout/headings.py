@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from filinglake.parsing.blocks import GridCell
 from filinglake.parsing.layout.columns import Columns
@@ -23,7 +23,9 @@ STACKED = 0.4
 ON_RULE = 1.5
 """A heading is centred on its own rule, or flush with its right end, to within this."""
 
-_TABLE_NOTE = re.compile(r"\bin (?:thousands|millions|billions)|unaudited", re.IGNORECASE)
+TABLE_NOTE = re.compile(r"\bin (?:thousands|millions|billions)|unaudited", re.IGNORECASE)
+_LENGTH = re.compile(r"\bend(?:ed|ing)\b|\bas of\b", re.IGNORECASE)
+_MARK = re.compile(r"(?<=\S) ?(?:\(\w\)|\b[a-z]/|\*)$")
 _WORD = re.compile(r"\S+")
 
 Range = tuple[int, int]
@@ -42,15 +44,15 @@ class _Heading:
 def read_headings(lines: list[Line], columns: Columns, rules: Rules) -> list[list[GridCell]]:
     """One row for each level of headings, outermost first."""
     stub: list[Fragment] = []
-    stack = _Stack(columns, rules)
+    tiers = []
     for line in reversed(lines):
         fragments = line.fragments
         if _is_over_labels(fragments[0], columns):
             stub.insert(0, fragments[0])
             fragments = fragments[1:]
         if fragments:
-            stack.add_line(fragments)
-    headings = stack.headings + ([_Heading(stub, 0, 0, 0)] if stub else [])
+            tiers.append(fragments)
+    headings = _stack_up(tiers, columns, rules) + ([_Heading(stub, 0, 0, 0)] if stub else [])
     depth = max((heading.level + 1 for heading in headings), default=0)
     rows: list[list[GridCell]] = [[] for _ in range(depth)]
     for heading in sorted(headings, key=lambda heading: heading.first):
@@ -64,6 +66,21 @@ def read_headings(lines: list[Line], columns: Columns, rules: Rules) -> list[lis
             )
         )
     return rows
+
+
+def _stack_up(tiers: list[list[Fragment]], columns: Columns, rules: Rules) -> list[_Heading]:
+    """`tiers` run from the bottom. A period printed under its run of columns goes on top of it."""
+    count = len(columns.all) - 1
+    periods = list(takewhile(lambda tier: 1 < len(tier) <= count / 2 and _are_periods(tier), tiers))
+    if 0 < len(periods) < len(tiers):
+        stack = _Stack(columns, rules, tiers[len(periods) :])
+        if stack.even_shares(periods[0]):
+            return _Stack(columns, rules, tiers[len(periods) :] + periods).headings
+    return _Stack(columns, rules, tiers).headings
+
+
+def _are_periods(fragments: list[Fragment]) -> bool:
+    return all(PERIOD.search(fragment.text) for fragment in fragments)
 
 
 def _is_over_labels(fragment: Fragment, columns: Columns) -> bool:
@@ -85,14 +102,16 @@ def _is_stacked(upper: Fragment, lower: Fragment) -> bool:
 class _Stack:
     """The headings over a table's value columns, built from the bottom line up."""
 
-    def __init__(self, columns: Columns, rules: Rules) -> None:
+    def __init__(self, columns: Columns, rules: Rules, tiers: list[list[Fragment]]) -> None:
         self.headings: list[_Heading] = []
         self._columns, self._rules = columns, rules
         self._count = len(columns.all) - 1
         self._below: dict[int, _Heading] = {}
         """The topmost heading so far over each column."""
+        for tier in tiers:
+            self._add_line(tier)
 
-    def add_line(self, fragments: list[Fragment]) -> None:
+    def _add_line(self, fragments: list[Fragment]) -> None:
         below = self._below
         if len(fragments) == self._count:
             spans = [(column, column) for column in range(1, self._count + 1)]
@@ -133,9 +152,9 @@ class _Stack:
         return pieces
 
     def _spans(self, fragments: list[Fragment]) -> list[Range]:
-        spans = [self._columns.covered(fragment) for fragment in fragments]
-        if shares := self._even_shares(fragments, spans):
+        if shares := self.even_shares(fragments):
             return shares
+        spans = [self._columns.covered(fragment) for fragment in fragments]
         for index, fragment in enumerate(fragments):
             lowest = spans[index - 1][1] + 1 if index else 1
             highest = spans[index + 1][0] - 1 if index + 1 < len(spans) else self._count
@@ -147,10 +166,16 @@ class _Stack:
         first, last = span
         under = self._below.get(self._columns.at(fragment.middle))
         stacked = under is not None and _is_stacked(fragment, under.fragments[0])
-        if under and stacked and under.first < under.last and room[0] <= under.first <= first:
-            # A heading that the one under it only finishes, such as "June 30,".
-            if last <= under.last <= room[1] and not YEAR.fullmatch(under.fragments[0].text):
-                return self._ruled(fragment, room) or (under.first, under.last)
+        if (
+            under
+            and stacked
+            and under.first < under.last
+            and room[0] <= under.first <= first
+            and last <= under.last <= room[1]
+            and not YEAR.fullmatch(under.fragments[0].text)
+        ):
+            # The heading under it, such as "June 30,", only finishes this one.
+            return self._ruled(fragment, room) or (under.first, under.last)
         if first == last and not self._may_span(fragment, first, stacked):
             return span
         return self._ruled(fragment, room) or self._centred(fragment, span, room)
@@ -158,7 +183,7 @@ class _Stack:
     def _may_span(self, fragment: Fragment, column: int, stacked: bool) -> bool:
         """A heading over a single column may be the first line of that column's own."""
         under = self._below.get(column)
-        if _TABLE_NOTE.search(fragment.text):
+        if TABLE_NOTE.search(fragment.text):
             return True
         if under is None:
             own = self._columns.all[column]
@@ -166,10 +191,10 @@ class _Stack:
         if not stacked or under.first < under.last:
             return True
         years = [
-            c in self._below and YEAR.fullmatch(self._below[c].fragments[0].text)
+            c in self._below and YEAR.search(self._below[c].fragments[-1].text)
             for c in (column - 1, column, column + 1)
         ]
-        if years[1]:
+        if YEAR.fullmatch(under.fragments[0].text) or (years[1] and _LENGTH.search(fragment.text)):
             return bool(years[0] or years[2])
         return bool(PERIOD.search(fragment.text)) and self._rules.under(fragment) is not None
 
@@ -212,11 +237,14 @@ class _Stack:
             return below[first].first, min(below[last].last, room[1])
         return span
 
-    def _even_shares(self, fragments: list[Fragment], spans: list[Range]) -> list[Range] | None:
+    def even_shares(self, fragments: list[Fragment]) -> list[Range] | None:
         """Where the headings under a line repeat, each heading of the line has one repeat."""
         below = self._below
-        texts = [below[c].fragments[-1].text if c in below else "" for c in range(self._count + 1)]
-        periods = all(PERIOD.search(fragment.text) for fragment in fragments)
+        texts = [
+            _MARK.sub("", below[column].fragments[-1].text) if column in below else ""
+            for column in range(self._count + 1)
+        ]
+        periods = _are_periods(fragments)
         if len(fragments) == 1:
             all_years = all(text[:4].isdigit() for text in texts[1:])
             return (
@@ -226,6 +254,7 @@ class _Stack:
             )
         if not periods and len({fragment.text for fragment in fragments}) == 1:
             return None
+        spans = [self._columns.covered(fragment) for fragment in fragments]
         for shares in _repeats(texts, len(fragments)):
             if all(
                 start <= last and first <= end and below[first].first == first
@@ -236,7 +265,7 @@ class _Stack:
 
 
 def _is_general(fragment: Fragment) -> bool:
-    return bool(PERIOD.search(fragment.text) or _TABLE_NOTE.search(fragment.text))
+    return bool(PERIOD.search(fragment.text) or TABLE_NOTE.search(fragment.text))
 
 
 def _repeats(texts: list[str], times: int) -> Iterator[list[Range]]:

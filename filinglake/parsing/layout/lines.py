@@ -26,6 +26,11 @@ BLANK_LINE = 1.9
 HEADING_WORD = 20
 """In characters. Pieces this short at uneven gaps are column headings, not a stretched line."""
 
+_BEFORE_NUMBER = re.compile(
+    r"\b(?:(?:jan|febr)uary|march|april|may|june|july|august|(?:sept|nov|dec)ember|october"
+    r"|level|tier)$",
+    re.IGNORECASE,
+)
 _PAUSE = re.compile(r"[.;:]$|\D,$")
 _CLOSERS = frozenset([")", "%", ")%", "%)", "% )", ") %", "pts", "bps", "x"])
 _RANGE_DASHES = frozenset("-–")
@@ -80,11 +85,25 @@ def assemble_lines(fragments: list[Fragment]) -> list[Line]:
         first = group[0]
         if len(group) == 1:
             first.figure = len(first.text) < 20 and is_figure(first.text)
+            if first.figure and lines:
+                _demote_wrapped_numbers(group, lines[-1])
             lines.append(Line(group, first.baseline, first.size))
             continue
         cells = _join_words(_join_signs(group))
+        if lines and not lines[-1].has_figures:
+            _demote_wrapped_numbers(cells, lines[-1])
         lines.append(Line(cells, cells[0].baseline, cells[0].size, _has_figures(cells[1:])))
     return lines
+
+
+def _demote_wrapped_numbers(cells: list[Fragment], above: Line) -> None:
+    """The day of a date, or the rank of a level, is no figure when it wraps to the next line."""
+    for cell in cells:
+        if cell.figure and len(cell.text) < 3 and cell.baseline - above.baseline < 1.5 * cell.size:
+            cell.figure = not any(
+                upper.left < cell.middle < upper.right and _BEFORE_NUMBER.search(upper.text[-10:])
+                for upper in above.fragments
+            )
 
 
 def _has_figures(cells: list[Fragment]) -> bool:
@@ -215,6 +234,9 @@ def _join_words(cells: list[Fragment]) -> list[Fragment]:
 
 
 def _is_clause_number(first: Fragment, second: Fragment) -> bool:
+    """Also a tick box in a symbol font, which comes out as a letter or a pound sign."""
+    if len(first.text) == 1 and len(second.text) > 40:
+        return True
     return _CLAUSE_NUMBER.fullmatch(first.text) is not None and len(second.text) > 12
 
 

@@ -131,7 +131,9 @@ def _continues(paragraph: list[Fragment], after: Fragment, margin: float) -> boo
         return False
     if mark := LIST_MARK.match(after.text):
         return not ended and before.text[-1] != ";" and mark[0][-1] in ".)"
-    return not after.figure or (not ended and abs(after.left - before.left) < size)
+    if after.figure and before.text[-1] != ",":
+        return not ended and abs(after.left - before.left) < size
+    return True
 
 
 def _as_block(paragraph: list[Fragment], context: list[Line]) -> TextBlock:

@@ -13,6 +13,8 @@ HEADING_GAP = 2.6
 """A heading stands at most one blank line above the next."""
 ALIGNED = 1.2
 """Right edges of one column differ by a closing parenthesis or a percent sign."""
+TITLE_SIZE = 1.4
+"""Type this many times the size of a table's is no column heading."""
 MOST_LABEL_LINES = 8
 """More lines in a row without a second cell are prose between two tables."""
 STUB_SHARE = 0.2
@@ -82,6 +84,8 @@ def _find_end(lines: list[Line], first: int, stub_limit: float) -> int:
             break
         if len(line.fragments) == 1:
             only = line.fragments[0]
+            if only.size > TITLE_SIZE * last.size and not figures:
+                break
             if only.left < values_start - line.size and only.right > values_start + 2 * line.size:
                 crossing += 1
                 if crossing > 2 or (only.text[-1] == "." and len(only.text) > 60):
@@ -174,6 +178,8 @@ def _find_start(lines: list[Line], first: int, end: int, floor: int, stub_limit:
         only = line.fragments[0]
         gap = lines[position + 1].baseline - line.baseline
         if len(line.fragments) > 1 or gap > HEADING_GAP * line.size:
+            break
+        if only.size > TITLE_SIZE * rows[0].size:
             break
         if only.left <= stub_limit and only.right < values_start:
             if start - position > 2:

@@ -24,7 +24,9 @@ Range = tuple[int, int]
 
 _TAG = re.compile(r"</?(?:TABLE|CAPTION|S|C|FN|R|TEXT)>", re.IGNORECASE)
 _FOOTNOTE_TAG = re.compile(r"<F(\d{1,3})>", re.IGNORECASE)
-_RULE = re.compile(r"[-=_─━═]{2,}")
+_RULE = re.compile(r"(?:- ){3,}-|[-=_─━═]{2,}")
+_SLASH_MARK = re.compile(r"(?<=[\d)%]) ?([a-z])/")
+_NUMBER_MARK = re.compile(r"\(\d{1,2}\)")
 _RULE_LINE = "-=_─━═+|* "
 _DRAWING = re.compile(r"[-=_─━═]{4,}|[|│]")
 _WORD = re.compile(r"\S+")
@@ -84,6 +86,8 @@ class _Typewriter:
             text = " ".join(line[start:end].split())
             if not text or _DRAWING.fullmatch(text):
                 continue
+            if text[-1] == "/" and is_figure(text):
+                text = _SLASH_MARK.sub(r" (\1)", text)
             end = min(end, start + LONGEST_LINE) if unwrapped else end
             left, right = start * CHARACTER_WIDTH, end * CHARACTER_WIDTH
             fragments.append(Fragment(text, left, right, self._baseline, SIZE))
@@ -99,6 +103,9 @@ class _Typewriter:
         if len(ranges) > 1:
             ranges = _join_stretched(line, ranges, self._in_table)
         if self._first_column and ranges:
+            if len(ranges) > 1 and ranges[1][1] < self._first_column - WIDEST_STRETCH:
+                is_mark = _NUMBER_MARK.fullmatch(line, *ranges[1])
+                ranges[:2] = [(ranges[0][0], ranges[1][1])] if is_mark else ranges[:2]
             ranges[:1] = _part_label(line, ranges[0], self._first_column)
         if len(rules) > len(ranges) and (self._in_table or len(ranges) > 1):
             ranges = _part_at_rules(line, ranges, rules)
