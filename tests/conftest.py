@@ -6,7 +6,7 @@ from hypothesis import settings
 
 import filinglake  # noqa: F401  (switches telemetry off before any test imports a dependency)
 
-pytest_plugins = ["tests.lakes", "tests.services"]
+pytest_plugins = ["tests.edgar_server", "tests.lakes", "tests.services"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
