@@ -3,17 +3,14 @@
 import argparse
 import json
 import logging
-import os
 import sys
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import psutil
 from dagster_pipes import PipesEnvVarParamsLoader, open_dagster_pipes
 
 from expectations.checking import check_table
@@ -25,7 +22,7 @@ from filinglake.settings.root import Choices, read_assignments
 from filinglake.sources.local import find_files
 from filinglake.storage.schemas import ALL_TABLES, Table
 from spark_jobs.engine import SparkEngine
-from spark_jobs.messages import Order, Outcome
+from spark_jobs.messages import Order, Outcome, end_with
 
 logger = logging.getLogger("filinglake")
 
@@ -58,7 +55,7 @@ class Job:
         with open_dagster_pipes() as pipes:
             logger.handlers = pipes.log.handlers
             order = Order.from_extras(pipes.extras)
-            threading.Thread(target=_end_with, args=(order.launcher,), daemon=True).start()
+            threading.Thread(target=end_with, args=(order.launcher,), daemon=True).start()
             try:
                 with closing(_engine_for(order.plan)) as engine:
                     pipes.report_custom_message(self._run(order.plan, engine).to_json())
@@ -117,13 +114,3 @@ def _logged_progress(name: str, total: float | None) -> Iterator[Advance]:
         logger.info("%s: %.1f of %.1f MB committed", name, done / 1e6, (total or done) / 1e6)
 
     yield advance
-
-
-def _end_with(launcher: int) -> None:
-    """A killed run frees the writer lock, and its job must not go on writing without it."""
-    process = psutil.Process(launcher)
-    try:
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.2)
-    finally:
-        os._exit(1)

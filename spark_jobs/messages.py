@@ -3,9 +3,12 @@
 import base64
 import os
 import pickle
+import time
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
+
+import psutil
 
 from expectations.verdict import Verdict
 from filinglake.pipeline.plan import Plan
@@ -46,3 +49,13 @@ class Outcome:
         report = message["report"] | {"written": Counter(message["report"]["written"])}
         verdicts = {name: Verdict(**verdict) for name, verdict in message["verdicts"].items()}
         return cls(StepReport(**report), verdicts)
+
+
+def end_with(launcher: int) -> None:
+    """A killed run frees the writer lock, and its job must not go on writing without it."""
+    try:
+        process = psutil.Process(launcher)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
+    finally:
+        os._exit(1)

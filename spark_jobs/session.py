@@ -34,6 +34,8 @@ _SESSION = {
     # Tasks take seconds and read little, so none should wait for a certain machine.
     "spark.locality.wait": "0",
     "spark.executorEnv.TOKENIZERS_PARALLELISM": "false",
+    # Spark ends idle workers by a signal, and the tracker then reports what it cleans up for them.
+    "spark.executorEnv.PYTHONWARNINGS": "ignore:resource_tracker",
 }
 _LOCAL_MODE = {
     "spark.driver.host": "127.0.0.1",
