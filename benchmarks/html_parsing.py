@@ -20,6 +20,8 @@ from filinglake.settings.parsing import ParsingSettings
 
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _AMOUNT = re.compile(r"([^\w.]*)([\d,]*\.?\d+)\W*(?:\(\w\)\W*)*")
+# edgartools puts a spanning heading over the first of its columns; the number can be this far on.
+_SPAN = 2
 
 
 class Filing(NamedTuple):
@@ -119,6 +121,10 @@ def _from_frame(frame: Any) -> Table:
     was not taken for headings still heads the columns below it.
     """
     headings = [str(heading) for heading in frame.columns]
+    for column in range(len(headings) - 1, 0, -1):
+        if not _YEAR.search(headings[column]):
+            beside = reversed(headings[max(0, column - _SPAN) : column])
+            headings[column] += next(filter(_YEAR.search, beside), "")
     cells = []
     for label, row in zip(frame.index, frame.to_numpy(), strict=True):
         words = [str(label), str(row[0])] if len(row) else []
@@ -128,9 +134,8 @@ def _from_frame(frame: Any) -> Table:
                 sign = -1 if set(amount[1]) & set("(-−–") else 1
                 value = sign * float(amount[2].replace(",", ""))
                 cells.append(Cell(words, [headings[column]], text, value))
-            if _YEAR.search(text) and not _YEAR.search(headings[column]):
-                # A spanning cell's text is in its first column only; the number may be in the next.
-                for spanned in range(column, min(column + 2, len(headings))):
+            if _YEAR.search(text):
+                for spanned in range(column, min(column + _SPAN + 1, len(headings))):
                     headings[spanned] += f" {text}"
     return Table(0, None, False, cells, "")
 

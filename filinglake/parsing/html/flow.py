@@ -72,7 +72,7 @@ class FlowReader:
                 text = node.text_content or ""
                 if not text.isascii():
                     text = without_zero_width(text)
-                    if not seen_text:
+                    if not seen_text and text[:1].isspace():
                         spaces += leading_space(text)
                 visible = text.strip()
                 if visible and not font.invisible:
@@ -175,11 +175,14 @@ class FlowReader:
         font = self._font(font, row_style)
         for cell in row.iter():
             attributes = cell.attributes
+            # Most cells are spacers, which matter only for the columns that they take up.
+            first = cell.first_child
+            is_blank = first is None or (first.next is None and first.text_content == "\xa0")
             style = self._style(cell.tag, attributes)
             if style.hidden or not cell.is_element_node:
                 continue
             content = None
-            if cell.first_child is not None:
+            if not is_blank:
                 content = self.read(cell, self._font(font, style), style.indent, depth)
             builder.add_cell(content, attributes.get("colspan"), attributes.get("rowspan"))
         builder.end_row()

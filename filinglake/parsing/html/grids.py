@@ -45,7 +45,7 @@ class GridBuilder:
 
     def end_row(self) -> None:
         cells, self._cells = self._cells, []
-        if any(_is_wrapper(content) for content, *_ in cells):
+        if any(_is_wrapper(cell[0]) for cell in cells):
             self.add_items([item for content, *_ in cells for item in content.items])
         else:
             self._add_row(cells)

@@ -1,6 +1,7 @@
 """Runs of inline text, gathered into one block."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from filinglake.parsing.blocks import TextBlock
@@ -83,5 +84,9 @@ def without_zero_width(text: str) -> str:
 
 def leading_space(text: str) -> float:
     """The width, in points, of the fixed spaces that indent a text."""
-    spaces = text[: len(text) - len(text.lstrip())]
+    return _width(text[: len(text) - len(text.lstrip())])
+
+
+@lru_cache(maxsize=256)
+def _width(spaces: str) -> float:
     return sum(spaces.count(space) * points for space, points in _SPACE_POINTS.items())

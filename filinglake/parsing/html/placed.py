@@ -6,6 +6,7 @@ from filinglake.parsing.blocks import TextBlock
 from filinglake.parsing.html.items import Item, Placed
 from filinglake.parsing.layout.fragments import ASCENT, Fragment, cell_ranges
 from filinglake.parsing.layout.page import read_blocks
+from filinglake.parsing.layout.rules import Rules
 
 # A few placed lines are a logo's caption or a footer; this many are a page.
 _MIN_PLACED_LINES = 6
@@ -42,7 +43,8 @@ def lay_out_placed(items: list[Item]) -> list[Item]:
         if len(lines) < _MIN_PLACED_LINES:
             result += [placed.line for placed in lines]
         else:
-            result += read_blocks([piece for placed in lines for piece in _fragments(placed)])
+            fragments = [piece for placed in lines for piece in _fragments(placed)]
+            result += read_blocks(fragments, Rules())
     return result
 
 

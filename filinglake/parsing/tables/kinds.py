@@ -31,7 +31,7 @@ _ROW_SHARES = (
     r"|\bshares (?:\w+ ){0,3}(?:outstanding|used)|share count|^denominator|anti-?dilutive"
     r"|dilutive (?:effect|impact|securities)|effect of dilut|share equivalents"
     r"|^(?:(?:common|ordinary|treasury) )?shares(?: (?:issued|repurchased|purchased|authorized))?$"
-    r"|^shares,? (?:at )?(?:beginning|end)"
+    r"|^(?:common )?shares,? (?:at )?(?:beginning|end|period|year)"
 )
 _YEARS = r"\((?:in )?years\)|in years"
 _ROW_KINDS = (
@@ -40,12 +40,13 @@ _ROW_KINDS = (
     (Kind.PER_SHARE, _PER_SHARE),
     (
         Kind.PERCENT,
-        r"\(%\)|^%|%$|\bpercent(?:age)?\b|% of|% change|(?:tax|interest|discount) rate$",
+        r"\(%\)|^%|%$|\bpercent(?:age)?\b|% of|% change|(?:tax|interest|discount) rate$"
+        r"|^return on (?!plan)",
     ),
     (Kind.YEARS, _YEARS),
     (
         Kind.COUNT,
-        r"^(?:total |average )?number of|\b(?:ratio|headcount|store count)$"
+        r"^(?:total |average )?number of|\b(?:ratio|headcount|store count)(?: \(.*\))?$"
         r"|^(?:(?:total|average|full-time|part-time|equivalent) )*employees\b(?: at .*)?$",
     ),
 )
@@ -65,7 +66,7 @@ _ROW_PATTERNS = [(kind, re.compile(pattern)) for kind, pattern in _ROW_KINDS]
 _COLUMN_PATTERNS = [(kind, re.compile(pattern)) for kind, pattern in _COLUMN_KINDS]
 _ROW_WORDS = re.compile(
     r"share|per[- ]|eps|price|value|%|percent|rate|ratio|years|number|dilut|ator|employ|count|cost"
-    r"|outstanding"
+    r"|outstanding|return"
 )
 _COUNTS_SHARES = re.compile(_SAID_TO_BE_SHARES)
 _STOCK = re.compile(r"\b(?:stock|shares)\b", re.IGNORECASE)

@@ -1,7 +1,6 @@
 """Footnote marks that stand in a column of their own, where "(1)" would read as minus one."""
 
 import re
-from collections import defaultdict
 
 from filinglake.parsing.tables.columns import Columns
 from filinglake.parsing.tables.entries import Entry
@@ -16,16 +15,12 @@ def join_mark_columns(body: list[list[Entry]], headings: list[Entry], columns: C
 
     A column of small losses looks the same, but has a heading to itself.
     """
-    suspects = {columns.of(entry) for row in body for entry in row[1:] if _is_mark(entry)}
-    if not suspects or not headings:
-        return False
+    marks = [entry for row in body for entry in row[1:] if _is_mark(entry)]
+    suspects = {columns.of(entry) for entry in marks} if headings else set()
     suspects -= {columns.under(heading).start for heading in headings if not _is_mark(heading)}
-    held: dict[int, list[Entry]] = defaultdict(list)
-    for row in body:
-        for entry in row:
-            held[columns.of(entry)].append(entry)
-    suspects = {column for column in suspects if all(map(_is_mark, held[column]))}
-    if not suspects or len(suspects) == len(columns) - 1 == 1 == len(headings):
+    if suspects:
+        suspects -= {columns.of(entry) for row in body for entry in row if not _is_mark(entry)}
+    if not suspects:
         return False
     for row in body:
         kept = row[:1]
@@ -40,4 +35,4 @@ def join_mark_columns(body: list[list[Entry]], headings: list[Entry], columns: C
 
 def _is_mark(entry: Entry) -> bool:
     text = entry.text
-    return len(text) <= _MAX_MARK_CHARACTERS and text[0] in "([*†‡" and bool(_MARKS.fullmatch(text))
+    return text[0] in "([*†‡" and len(text) <= _MAX_MARK_CHARACTERS and bool(_MARKS.fullmatch(text))

@@ -13,6 +13,7 @@ _MONEY_STATEMENTS = ("balance_sheet", "cash_flow")
 _SMALL = 1000
 # Amounts in billions are printed with two decimals; in smaller scales, hardly ever.
 _BILLIONS = 1e9
+_RATE_LIKE = (None, Kind.PERCENT, Kind.COUNT)
 _UNITS = {Kind.PERCENT: "percent", Kind.YEARS: "years", Kind.COUNT: None}
 
 
@@ -58,6 +59,9 @@ class TableMeasures:
             )
         )
         self._header: Header | None = None
+        self._opens_group = True
+        self._in_percent_run = False
+        self._kind_above: Kind | None = None
         self._columns: list[tuple[Kind | None, ScaleNote | None]] = []
 
     def of_row(self, row: Row, path: list[str]) -> list[Measure]:
@@ -65,12 +69,14 @@ class TableMeasures:
         if row.header is not self._header:
             self._enter(row.header)
         if not row.values:
+            self._opens_group, self._kind_above = True, None
             if len(path) < 2 and is_only_scale_note(row.label):
                 self._note = heading_scale_note(row.label)
             return []
         figures = [entry.figure for _, entry in row.values]
         has_currency = any(figure and figure.currency for figure in figures)
         by_row = self._row_kind(row, path, figures, has_currency)
+        by_row = self._as_rows_above(row, by_row, figures, has_currency)
         row_note = _innermost_note(path)
         measures: list[Measure] = []
         for (column, _), figure in zip(row.values, figures, strict=True):
@@ -96,11 +102,28 @@ class TableMeasures:
         kind = row_kind(path, self._in_money_statement)
         if kind is Kind.PERCENT:
             # "Benefit at the statutory tax rate" names a rate, and is an amount.
-            is_large = any(figure and abs(figure.value) >= _SMALL for figure in figures)
             is_whole = not any(figure and (figure.unit or figure.decimals) for figure in figures)
-            return None if is_large or (is_whole and row.label.endswith("rate")) else kind
+            return (
+                None if _any_large(figures) or (is_whole and row.label.endswith("rate")) else kind
+            )
         if kind is None and figures[0] and figures[0].unit == "percent" and not has_currency:
             return None if row.values[0][0] in self._in_percent else Kind.PERCENT
+        return kind
+
+    def _as_rows_above(
+        self, row: Row, kind: Kind | None, figures: list[Figure | None], has_currency: bool
+    ) -> Kind | None:
+        """A group of rates prints "%" on its first line only; "Diluted" is what "Basic" was."""
+        if self._opens_group:
+            first = figures[0]
+            self._in_percent_run = kind is Kind.PERCENT and bool(first and first.unit)
+        if self._in_percent_run and (has_currency or _any_large(figures) or kind not in _RATE_LIKE):
+            self._in_percent_run = False
+        if self._in_percent_run and not row.label.lower().startswith("number"):
+            kind = Kind.PERCENT
+        elif kind is None and row.label.lower() == "diluted":
+            kind = self._kind_above
+        self._opens_group, self._kind_above = False, kind
         return kind
 
     def _kind(
@@ -153,6 +176,10 @@ class TableMeasures:
             return Measure(stated or (note and note.amounts) or 1.0, "shares", not stated)
         counted_in = own.amounts if own and kind is Kind.COUNT and not own.currency else None
         return Measure(figure.scale or counted_in or 1.0, _UNITS[kind])
+
+
+def _any_large(figures: list[Figure | None]) -> bool:
+    return any(figure and abs(figure.value) >= _SMALL for figure in figures)
 
 
 def _innermost_note(headings: list[str]) -> ScaleNote | None:

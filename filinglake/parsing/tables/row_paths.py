@@ -29,6 +29,8 @@ class _Level:
     """The row of the total that repeats its words, if there is one. Only that row ends it."""
     has_children: bool = False
     has_deeper_children: bool = False
+    lists_totals: bool = False
+    """It starts with a total, as selected data do, so its totals sum up nothing above them."""
 
 
 def join_wrapped_labels(rows: list[Row]) -> list[Row]:
@@ -57,6 +59,11 @@ def row_paths(rows: list[Row]) -> list[list[str]]:
             continue
         lower = text.lower()
         is_total = bool(row.values and (_TOTAL.match(lower) or _NET_CASH.match(lower)))
+        if is_total and levels and not levels[-1].has_children and levels[-1].until < position:
+            levels[-1].lists_totals = True
+        is_total = is_total and not (
+            levels and levels[-1].lists_totals and _compare(row, levels[-1].row) == 0
+        )
         closed = _close_levels(levels, row, position, lower if is_total else None)
         paths.append([*(level.text for level in levels), text])
         if levels:
