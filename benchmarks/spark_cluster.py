@@ -54,8 +54,10 @@ def standalone_cluster(
         for name in (f"worker-{number}" for number in range(workers)):
             size = ("--cores", str(cores), "--memory", "4g", "--work-dir", str(folder / name))
             start(name, "worker.Worker", *size, master)
-        log = folder / "master.log"
-        wait_until(lambda: log.read_text().count("Registering worker") >= workers, str(log))
+        wait_until(
+            lambda: all("registered with" in log.read_text() for log in folder.glob("worker*.log")),
+            f"The workers did not start. Their logs are in {folder}.",
+        )
         yield Cluster(master, started[1:])
     finally:
         for process in started:

@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Runs the services that the tests use, on loopback and without Docker.
 #
-#   infra/services.sh start|stop|env [elasticsearch|s3|strict-elasticsearch]...
+#   infra/services.sh start|stop|env [elasticsearch|s3|compose|strict-elasticsearch]...
 #
 # start  installs what is missing and waits until the service answers.
 # stop   ends the service and deletes its data.
 # env    prints the variables that lead the tests to it: eval "$(infra/services.sh env)"
 #
-# The default is elasticsearch and s3. strict-elasticsearch demands TLS and credentials and is
-# easy to overload; the tests that need it start one of their own.
+# The default is the first three. compose is only the program that validates compose.yaml.
+# strict-elasticsearch demands TLS and credentials and is easy to overload; the tests that need
+# it start one of their own.
 #
 # FILINGLAKE_SERVICES             folder for programs and data (default: .services)
 # FILINGLAKE_ELASTICSEARCH_PORT   default 19200; the next port is used too
@@ -172,22 +173,33 @@ print_env() {
   esac
 }
 
-usage() { echo "Usage: $0 start|stop|env [elasticsearch|s3|strict-elasticsearch]..." >&2; exit 2; }
+compose() {
+  case $action in
+  start) conda_install "$home/compose" docker-compose docker-compose ;;
+  env) printf 'export FILINGLAKE_TEST_COMPOSE=%q\n' "$home/compose/bin/docker-compose" ;;
+  esac
+}
+
+usage() {
+  echo "Usage: $0 start|stop|env [elasticsearch|s3|compose|strict-elasticsearch]..." >&2
+  exit 2
+}
 
 action=${1:-}
-shift || usage
-(($#)) || set -- elasticsearch s3
+[[ $action =~ ^(start|stop|env)$ ]] || usage
+shift
+(($#)) || set -- elasticsearch s3 compose
 need ps
 for service; do
   case $service in
   elasticsearch | strict-elasticsearch) run=$home/run/$service-$ELASTICSEARCH_PORT ;;
   s3) run=$home/run/$service-$S3_PORT ;;
+  compose) compose; continue ;;
   *) usage ;;
   esac
   case $action in
   start) need curl; is_running || { mkdir -p "$run"; "start_${service#strict-}"; } ;;
   stop) stop ;;
   env) print_env ;;
-  *) usage ;;
   esac
 done

@@ -14,6 +14,7 @@ _OURS = re.compile(r"^filinglake\.[\w.]+\.(\w+Error): (.+)$", re.MULTILINE)
 _NO_WHEEL = re.compile(
     r"No module named '(filinglake|spark_jobs|pyarrow)'|Cannot run program \"[^\"]*python"
 )
+_NO_FILE = re.compile(r"FileNotFound(Error|Exception): .+")
 _NO_MASTER = re.compile(r"All masters are unresponsive|stopped SparkContext|running MetricsSystem")
 
 
@@ -33,6 +34,11 @@ def _explain(text: str) -> FilinglakeError:
         return UsageError(
             "A Spark worker cannot run filinglake. Install it with its `spark` extra on every "
             "worker, and set PYSPARK_PYTHON to the interpreter there."
+        )
+    if missing := _NO_FILE.search(text):
+        return FilinglakeError(
+            f"A Spark worker cannot find a file ({missing[0].strip()}). A lake's folder must be at "
+            "the same path on every worker; if they share none, keep the lake on s3://."
         )
     if _NO_MASTER.search(text):
         return FilinglakeError(

@@ -44,7 +44,7 @@ _LOCAL_MODE = {
     "spark.driver.memory": "4g",  # It is the executor too.
 }
 # Python does the work. Java's optimising compiler and concurrent collector only take its cores.
-_LEAN_JVM = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC"
+_LEAN_JVM = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC"
 _LOCAL_ATTEMPTS = 2  # For each task, so that one killed Python worker doesn't end a build.
 
 
@@ -63,7 +63,6 @@ def launch_properties(settings: Settings, files: LakeFiles) -> dict[str, str]:
         properties |= _LOCAL_MODE
     else:
         properties["spark.driver.memory"] = "2g"
-        properties["spark.executor.defaultJavaOptions"] = _LEAN_JVM
         properties["spark.jars"] = ",".join(jar.as_uri() for jar in jars)
     return properties | _session_properties(settings)
 

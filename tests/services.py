@@ -24,6 +24,12 @@ def elasticsearch_url():
     return _address("FILINGLAKE_TEST_ELASTICSEARCH", "elasticsearch")
 
 
+@pytest.fixture(scope="session")
+def docker_compose():
+    """The program, which validates a compose file without a Docker engine."""
+    return _address("FILINGLAKE_TEST_COMPOSE", "compose")
+
+
 @pytest.fixture
 def elasticsearch_prefix(elasticsearch_url):
     """A value for `index.prefix`. Indices under it are deleted after the test."""

@@ -1,18 +1,33 @@
 """The files of a lake, in a folder or under an `s3://` prefix."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
+from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 from platformdirs import user_data_path
 
-from filinglake.errors import UsageError
+from filinglake.errors import FilinglakeError, UsageError
 from filinglake.storage.hashing import text_hash
 
 if TYPE_CHECKING:
     from obstore.store import ObjectStore
+
+_PROBLEMS = (
+    ("NoSuchBucket", "has no such bucket. Create it, or correct the lake's address."),
+    (
+        "403 Forbidden|401 Unauthorized|/latest/api/token",
+        "was given no credentials that it accepts. Set storage.access_key_id and "
+        "storage.secret_access_key, or the AWS_* variables.",
+    ),
+    ("redirect", "is in another region. Set storage.region."),
+)
+_OTHER = "failed. Check that it is running, and that storage.endpoint is right."
 
 
 @dataclass(frozen=True)
@@ -27,8 +42,8 @@ class LakeFiles:
     @classmethod
     def at(cls, location: str | Path, options: dict[str, str] | None = None) -> "LakeFiles":
         text = str(location)
-        if text.startswith("s3://"):
-            return cls(text.rstrip("/"), options or {})
+        if address := re.fullmatch(r"s3a?://([^/].*?)/*", text, re.IGNORECASE):
+            return cls(f"s3://{address[1]}", options or {})
         if "://" in text:
             raise UsageError(f"A lake is a folder or an s3:// address, which {text} is not.")
         return cls(str(Path(text).expanduser().resolve()))
@@ -48,8 +63,10 @@ class LakeFiles:
         if self.folder:
             return LocalStore(self.folder, mkdir=True)
         config = dict(self.options)
-        client = {"allow_http": config.pop("aws_allow_http", "false") == "true"}
-        return S3Store.from_url(self.uri, config=cast(Any, config), client_options=cast(Any, client))
+        client = {"allow_http": True} if config.pop("aws_allow_http", None) == "true" else None
+        return S3Store.from_url(
+            self.uri, config=cast(Any, config), client_options=cast(Any, client)
+        )
 
     def uri_of(self, path: str) -> str:
         return f"{self.uri}/{path}"
@@ -58,25 +75,42 @@ class LakeFiles:
         """Raises FileNotFoundError if there is no such file."""
         if self.folder:
             return (self.folder / path).read_bytes()
-        return bytes(self.store.get(path).bytes())
+        with self.explained():
+            return bytes(self.store.get(path).bytes())
 
     def exists(self, path: str) -> bool:
         if self.folder:
             return (self.folder / path).exists()
         try:
-            self.store.head(path)
+            with self.explained():
+                self.store.head(path)
         except FileNotFoundError:
             return False
         return True
 
     def write(self, path: str, data: bytes | Path) -> None:
         """Readers see the old content or the new, never a part."""
-        self.store.put(path, data)
+        with self.explained():
+            self.store.put(path, data)
 
     def list(self, prefix: str) -> list[str]:
         if self.folder and not (self.folder / prefix).exists():
             return []
-        return sorted(entry["path"] for page in self.store.list(prefix) for entry in page)
+        with self.explained():
+            return sorted(entry["path"] for page in self.store.list(prefix) for entry in page)
 
     def delete(self, path: str) -> None:
-        self.store.delete(path)
+        with self.explained():
+            self.store.delete(path)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turns a failure of object storage into an error for users."""
+        try:
+            yield
+        except BaseError as error:
+            if self.folder:
+                raise
+            cause = str(error).partition("\n\nDebug source")[0]
+            problem = next((text for sign, text in _PROBLEMS if re.search(sign, cause)), _OTHER)
+            raise FilinglakeError(f"The store behind {self.uri} {problem}\n{cause}") from error

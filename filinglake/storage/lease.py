@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
+from obstore.exceptions import AlreadyExistsError, PreconditionError
 
 from filinglake.errors import FilinglakeError, LakeBusyError
 from filinglake.storage.files import LakeFiles
@@ -36,7 +36,8 @@ class Lease:
 
     @contextmanager
     def held(self) -> Iterator["Lease"]:
-        self._acquire()
+        with self._files.explained():
+            self._acquire()
         done = threading.Event()
         heartbeat = threading.Thread(target=self._keep_renewing, args=(done,), daemon=True)
         heartbeat.start()
@@ -46,12 +47,12 @@ class Lease:
             done.set()
             heartbeat.join()
             # If this fails, the lease runs out by itself. A deletion could not be conditional.
-            with suppress(LakeBusyError, BaseError):
+            with suppress(FilinglakeError):
                 self.renew(released=True)
 
     def renew(self, *, released: bool = False) -> None:
         """Raises LakeBusyError if the lease has been taken over."""
-        with self._renewing:
+        with self._renewing, self._files.explained():
             while True:
                 record, tag = self._read()
                 if record.get("token") != self.token:
@@ -113,10 +114,10 @@ class Lease:
         return tag
 
     def _keep_renewing(self, done: threading.Event) -> None:
-        with suppress(LakeBusyError):  # The writer learns of it at its next commit.
-            while not done.wait(RENEWAL_SECONDS):
-                with suppress(BaseError):  # The store may be back before the term is over.
-                    self.renew()
+        while not done.wait(RENEWAL_SECONDS):
+            # The store may be back in time. If not, the writer learns of it at its next commit.
+            with suppress(FilinglakeError):
+                self.renew()
 
     def _read(self) -> tuple[dict[str, Any], str | None]:
         try:

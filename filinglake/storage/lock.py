@@ -36,7 +36,8 @@ def check_lock(files: LakeFiles) -> None:
 def write_fenced(files: LakeFiles, path: str, change: Callable[[], bytes]) -> None:
     """Write what `change` returns, unless another writer has taken the lake over."""
     if lease := _leases.get(files.uri):
-        lease.write(path, change)
+        with files.explained():
+            lease.write(path, change)
     else:
         files.write(path, change())
 

@@ -20,6 +20,7 @@ from filinglake.index.elastic import indices, reader
 from filinglake.index.elastic.connection import Connection
 from filinglake.index.elastic.layout import with_update
 from filinglake.settings.index import IndexSettings
+from filinglake.settings.root import Choices
 from filinglake.storage.files import LakeFiles
 from tests.index.corpus import EVERYTHING, Lake, batch, content, direction, filing, page, query
 
@@ -189,10 +190,11 @@ class StrictServer:
         self.run("start")
         self._folder = Path(shlex.split(self.run("env"))[1].partition("=")[2])
         self.certificate = self._folder / "program" / "config" / "tls.crt"
+        self.password = (self._folder / "secret").read_text()
         self.admin = Elasticsearch(
             self.url,
             ca_certs=str(self.certificate),
-            basic_auth=("elastic", (self._folder / "secret").read_text()),
+            basic_auth=("elastic", self.password),
             request_timeout=120,
         )
 
@@ -245,6 +247,30 @@ def test_tls_and_api_keys(strict, strict_server, embedded):
     ]:
         with pytest.raises(FilinglakeError, match=message):
             lake.begin()
+
+
+@slow
+def test_the_compose_stacks_setup_gives_a_bucket_and_a_key(
+    strict, strict_server, s3_lake, tmp_path
+):
+    shutil.copy(strict_server.certificate, tmp_path)
+    bucket = s3_lake.uri.rpartition("/")[2]
+    variables = {
+        "SHARED": tmp_path,
+        "BUCKET_URL": f"{s3_lake.options['aws_endpoint']}/{bucket}",
+        "S3_ACCESS_KEY": s3_lake.options["aws_access_key_id"],
+        "S3_SECRET_KEY": s3_lake.options["aws_secret_access_key"],
+        "ELASTICSEARCH_URL": strict_server.url,
+        "ELASTIC_PASSWORD": strict_server.password,
+    }
+    for _ in range(2):
+        setup = [SERVICES.with_name("compose-setup.sh"), "access"]
+        subprocess.run(setup, env=os.environ | variables, check=True)
+    assert LakeFiles.at(f"s3://{bucket}", s3_lake.options).list("") == []
+    key = Choices.gather(tmp_path / "filinglake.toml").over().index.api_key
+    assert with_settings(strict, api_key=key).build(filing("a"))["pages"] == 5
+    with pytest.raises(FilinglakeError, match="refused access"):
+        with_settings(strict, api_key=key, prefix="other").begin()
 
 
 @slow

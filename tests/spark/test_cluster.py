@@ -77,6 +77,9 @@ def test_a_cluster_that_loses_a_worker_builds_what_the_local_engine_does(
     with standalone_cluster(tmp_path, environment) as cluster:
         command = [installed, "-m", "filinglake_app", "build", given, *on_s3, "--json"]
         command += ["--engine=spark", f"--set=spark.master={cluster.master}"]
+        # For so short a build, Java's optimising compiler costs more than all the work.
+        lean = {"spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
+        command.append(f"--set=spark.conf={json.dumps(lean)}")
         command += [f"--set=index.{setting}" for setting in index]
         with (tmp_path / "build.log").open("w") as log:
             build = psutil.Popen(command, stdout=subprocess.PIPE, stderr=log, **apart)
