@@ -76,7 +76,7 @@ def _read_submission(
     if is_notice(data):
         raise SkippedInputError("It is EDGAR's notice of a correction, not a filing.")
     head, members = split_submission(data)
-    header = read_header(head.decode(errors="replace"))
+    header = read_header(formats.plain(head.decode(errors="replace")))
     sources: list[_Source] = []
     unread: list[str] = []
     for member in members:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from pathlib import PurePosixPath
 from typing import Literal
 
@@ -70,7 +71,12 @@ def decode(data: bytes) -> str:
     match = from_bytes(data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False).best()
     if match is None:
         raise _no_filing_format()
-    return str(match)
+    return unicodedata.normalize("NFC", str(match))
+
+
+def plain(text: str) -> str:
+    """Text without the no-break spaces and padding that copying and exporting leave in it."""
+    return text.replace("\xa0", " ").replace("\0", "")
 
 
 def detect_format(data: bytes, name: str) -> tuple[Format, str]:
@@ -87,7 +93,8 @@ def detect_format(data: bytes, name: str) -> tuple[Format, str]:
     text = decode(data)
     if not text or text.isspace():
         raise UnreadableInputError("The file is empty. Download or export it again.")
-    return _text_format(text[:_HEAD_CHARS], suffix), text
+    format_ = _text_format(text[:_HEAD_CHARS], suffix)
+    return format_, text if format_ == "html" else plain(text)
 
 
 def check_whole_page(html: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from filinglake.errors import FilinglakeError, UsageError
-from filinglake.parsing.formats import decode
+from filinglake.parsing.formats import decode, plain
 
 _DELIMITERS = ",;\t|"
 
@@ -19,7 +19,7 @@ Record = tuple[int, dict[str, Any]]
 def read_records(path: Path, is_heading: Callable[[list[str]], bool]) -> list[Record]:
     """The rows under the first line that `is_heading` accepts; none if there is no such line."""
     try:
-        text = decode(path.read_bytes())
+        text = plain(decode(path.read_bytes()))
     except OSError as error:
         raise UsageError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
     except FilinglakeError as error:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,7 @@ from filinglake.sources.sidecar_values import FIELD_OF_HEADING, day_comes_first,
 
 _LOG = logging.getLogger(__name__)
 _FILE = "file"
-_BLANKS = ("", "n/a", "#n/a", "null", "-")
+_BLANKS = ("", "n/a", "#n/a", "null", "nan", "-")
 _EXTENSIONS = re.compile(r"(?:\.(?:pdf|html?|xhtml|txt|nc|md))?(?:\.gz)?$")
 
 _Row = tuple[int, dict[str, str]]
@@ -30,7 +31,7 @@ class Sidecar:
 
     def overrides_for(self, file: SourceFile) -> dict[str, Any]:
         """The row that names the file most exactly. A row may leave out folders and extensions."""
-        parts = re.split(r"[/\\!]", file.location.casefold())
+        parts = re.split("[/!]", _comparable(file.location))
         for start in range(len(parts)):
             path = "/".join(parts[start:])
             for key in (path, path.removesuffix(".gz"), _EXTENSIONS.sub("", path, count=1)):
@@ -72,10 +73,15 @@ def _overrides(rows: list[_Row]) -> dict[str, dict[str, Any]]:
                 value = read_value(name, text, day_first)
             except ValueError as error:
                 raise ValueError(f'line {line}: {name} "{text}" {error}') from error
-            key = str(file).casefold().replace("\\", "/").removeprefix("./")
+            key = _comparable(str(file)).removeprefix("./")
             if by_file[key].setdefault(name, value) != value:
                 raise ValueError(f"line {line} gives {file} a second {name}. Keep one row.")
     return dict(by_file)
+
+
+def _comparable(path: str) -> str:
+    """Windows ignores case, and macOS stores accents apart from their letters."""
+    return unicodedata.normalize("NFKC", path).casefold().replace("\\", "/")
 
 
 def _field(heading: str) -> str | None:
@@ -90,7 +96,7 @@ def _is_heading(cells: list[str]) -> bool:
 def _row(line: int, record: dict[str, Any]) -> _Row:
     values: dict[str, str] = {}
     for heading, value in record.items():
-        text = _as_text(value).strip()
+        text = unicodedata.normalize("NFKC", _as_text(value)).replace("\0", "").strip()
         if (name := _field(heading)) and text.casefold() not in _BLANKS:
             values.setdefault(name, text)
     return line, values

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from dateutil import parser
@@ -31,6 +31,8 @@ _FLAGS = dict.fromkeys(["true", "yes", "y", "1", "x"], True) | dict.fromkeys(
 # Spreadsheets add thousands separators and decimals to whole numbers.
 _WHOLE_NUMBER = re.compile(r"'?([0-9]+|[0-9]{1,3}(?:[,.'’\s][0-9]{3})+)(?:[.,]00?)?")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-]\d{2,4}\b")
+# A date cell that has lost its format shows the days since this one, in five digits.
+_SPREADSHEET_EPOCH = date(1899, 12, 30)
 _YEARS = range(1900, 2100)
 
 
@@ -80,6 +82,8 @@ def _number(text: str, allowed: range, fault: str) -> int:
 
 
 def _date(text: str, day_first: bool | None) -> date:
+    if re.fullmatch(r"[3-6][0-9]{4}", text):
+        return _SPREADSHEET_EPOCH + timedelta(days=int(text))
     numeric = _DAY_AND_MONTH.match(text)
     try:
         # Two defaults expose a date that lacks its day, month or year.

@@ -14,7 +14,7 @@ def parse(content, name="file", **settings):
 
 
 def html(*pages):
-    """Each page is a list of lines. A line that starts with `*` is bold, and a table is as given."""
+    """Each page is a list of lines. One that starts with `*` is bold. A table is as given."""
 
     def block(line):
         if line.startswith("<table"):
@@ -45,7 +45,7 @@ def table(*labels):
     return f"<table><tr><td></td><td>2023</td><td>2022</td></tr>{rows}</table>"
 
 
-_OTHERS = [f"Other {word}" for word in ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]]
+_OTHERS = [f"Other line {letter}" for letter in "abcdefghi"]
 INCOME = table(
     *("Revenue", "Cost of sales", *_OTHERS, "Income before income taxes", "Net income"),
     "Diluted earnings per share",

@@ -68,3 +68,10 @@ def test_what_lies_beside_filings_is_skipped(content, name, cause):
 def test_a_file_past_the_limit_is_refused():
     with pytest.raises(UnreadableInputError, match=r"parsing\.max_file_mb"):
         parse(b"a" * (2**20 + 1), max_file_mb=1)
+
+
+def test_text_copied_from_elsewhere_reads_like_typed_text():
+    typed = "# Société Kettle\n\nSales rose."
+    assert parse(typed.replace("é", "e\u0301").replace(" ", "\xa0") + PROSE + "\0") == parse(
+        typed + PROSE
+    )

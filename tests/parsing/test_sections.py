@@ -126,6 +126,15 @@ def test_the_signatures_end_where_the_exhibits_begin(first_line, section):
     assert (last.kind, last.section) == ("exhibit", section)
 
 
+def test_a_chart_called_exhibit_is_no_exhibit():
+    assert sections(ITEMS[0], ["Exhibit 2", PROSE], *ITEMS[1:])[1:] == [BUSINESS, RISKS, DISCUSSION]
+
+
+def test_a_cover_can_run_over_two_pages():
+    pages = pages_of(cover(), ["*DOCUMENTS INCORPORATED BY REFERENCE", PROSE], *ITEMS)
+    assert [page.kind for page in pages[:3]] == ["cover", "cover", "text"]
+
+
 @pytest.mark.parametrize("style", ["*NOTE {} — {}", "*{}. {}", "Note {}: {}", "*({}) {}"])
 def test_notes_follow_their_numbers(style):
     debt = [style.format(1, "Debt"), "*NOTES PAYABLE", PROSE]

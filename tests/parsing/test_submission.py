@@ -110,3 +110,9 @@ def test_damage_gives_pages_or_a_message(edits):
         data[start : start + length] = replacement
     with suppress(UnreadableInputError, SkippedInputError):
         assert all(document.pages for document in parse(bytes(data)).documents)
+
+
+@pytest.mark.parametrize("period", ["00010101", "99991231", "20230231", "soon"])
+def test_an_impossible_date_in_the_header_gives_way_to_the_cover(period):
+    filing = parse(submission(REPORT).replace("20231231", period)).filing
+    assert filing.period_end == date(2023, 12, 31)

@@ -30,6 +30,8 @@ def overrides(folder, content):
         *(CLEAN.replace(",", separator) for separator in (";", "\t", "|", ", ")),
         *(CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", "\n,,,,,\n")),
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        CLEAN.replace("é", "e\u0301").replace(" K", "\xa0K\0").replace(",7", ",７"),
+        CLEAN.replace("2023-12-31", "45291"),
         f"Our filings, 2023\n\n{CLEAN}",
         "sep=;\n" + CLEAN.replace(",", ";"),
         "File Name,Issuer,CIK,Type,FY,Report Date,Remark\n"
@@ -65,3 +67,9 @@ def test_other_rows_settle_the_order_of_day_and_month(tmp_path, caplog):
     content = "file,filed\na.pdf,01/02/2024\nb.pdf,13/02/2024"
     assert overrides(tmp_path, content) == {"filed": "2024-02-01"}
     assert "1 of 2 rows name no file that was found, such as b.pdf" in caplog.text
+
+
+def test_a_name_matches_however_the_file_system_stores_its_accents(tmp_path):
+    (tmp_path / "Socie\u0301te\u0301.PDF").write_bytes(b"a")
+    (tmp_path / "metadata.csv").write_text("file,year\nsociété.pdf,2023", encoding="utf-8")
+    assert next(find_files([tmp_path], ParsingSettings())).overrides == {"fiscal_year": 2023}

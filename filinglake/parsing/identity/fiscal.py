@@ -36,7 +36,8 @@ _SHORT_YEAR = re.compile(r"fy ?['’]?(\d\d)\b")
 _BARE_YEAR = re.compile(rf"{DATE}|\b((?:19|20)\d\d)\b")
 _DEFINITIONS = [
     re.compile(
-        rf"fiscal (?:years? )?(?P<year>{YEAR})(?:(?!compar|versus|vs|prior|from|than)[^.;]){{0,70}}?"
+        rf"fiscal (?:years? )?(?P<year>{YEAR})"
+        r"(?:(?!compar|versus|vs|prior|from|than)[^.;]){0,70}?"
         rf"\b(?:end(?:ed|ing|s)?)(?: on)? (?:saturday, |sunday, )?(?P<date>{DATE})"
     ),
     re.compile(rf"(?P<date>{DATE}),? (?:\(|or )[\"“]?fiscal (?:year )?(?P<year>{YEAR})"),

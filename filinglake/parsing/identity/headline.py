@@ -1,6 +1,7 @@
 """Filing data for documents with no SEC cover: releases, transcripts and printed annual reports."""
 
 import re
+from itertools import pairwise
 
 from filinglake.parsing.dates import DATE
 from filinglake.parsing.identity import companies, fiscal
@@ -22,13 +23,15 @@ _YEAR_REACH = 24
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _QUARTER = re.compile(
     r"\b(?:(?P<word>first|second|third|fourth)[ ‐‑–-]+(?:fiscal[ -])?quarter"
-    r"|(?P<nth>[1-4])(?:st|nd|rd|th)[ -]quarter|Q(?P<after>[1-4])(?!\d)|(?P<before>[1-4])Q(?![a-z]))",
+    r"|(?P<nth>[1-4])(?:st|nd|rd|th)[ -]quarter"
+    r"|Q(?P<after>[1-4])(?!\d)|(?P<before>[1-4])Q(?![a-z]))",
     re.I,
 )
 _FULL_YEAR = re.compile(r"\b(?:full[ -]year|year[ -]end|annual|fiscal (?:year )?20\d\d|FY)", re.I)
 _HALF_YEAR = re.compile(r"\b(?:half[ -]year|first[ -]half|H1|1H|six months)", re.I)
 _YEAR = re.compile(
-    r"(?<![\d$.,])((?:19[6-9]|20\d)\d)(?!\d)|(?:\bFY|\bfiscal(?: year)?|[1-4]Q|Q[1-4]) ?['’]?(\d\d)\b",
+    r"(?<![\d$.,])((?:19[6-9]|20\d)\d)(?!\d)"
+    r"|(?:\bFY|\bfiscal(?: year)?|[1-4]Q|Q[1-4]) ?['’]?(\d\d)\b",
     re.I,
 )
 _DATE = re.compile(DATE, re.I)
@@ -114,7 +117,7 @@ def _transcript(titles: list[str], lines: list[str]) -> FilingData | None:
 
 def _release(titles: list[str], lead: str) -> FilingData | None:
     # A headline can be set as two lines, so each line is also tried with the next.
-    for title in [*titles, *map(" ".join, zip(titles, titles[1:], strict=False))]:
+    for title in [*titles, *map(" ".join, pairwise(titles))]:
         reported = _OUTLOOK.sub("", title)
         verb = _REPORTS.search(reported)
         about_results = (verb and _RESULTS.search(reported)) or _TITLED_RESULTS.search(reported)

@@ -1,4 +1,4 @@
-"""Places the main items of a report that has no item headings, by the pages that its index gives."""
+"""Places the main items of a report that has no item headings, by the pages in its index."""
 
 import re
 from collections.abc import Iterator

@@ -33,7 +33,8 @@ _CITATION = re.compile(
 _TITLE_END = re.compile(r"(?<!\bInc)(?<!\bU\.S)(?<!\bNo)[.:] (?=[A-Z(])")
 _CONTINUED = re.compile(r"[\s(–—-]*\b(?:continued|cont.d)\W*$", re.I)
 _PAGE_REFERENCE = re.compile(
-    r"(?:(?<=[a-z).…] )|(?<=(?:19|20)\d\d ))(?:pages? )?(?:[a-z]{1,2}-)?\d{1,3}(?: ?[-–,] ?\d{1,3})*$",
+    r"(?:(?<=[a-z).…] )|(?<=(?:19|20)\d\d ))"
+    r"(?:pages? )?(?:[a-z]{1,2}-)?\d{1,3}(?: ?[-–,] ?\d{1,3})*$",
     re.I,
 )
 _LIST_HEADING = re.compile(r"(?:table of )?contents|index|page(?: no\.?| number)?", re.I)

@@ -129,8 +129,7 @@ def _opens_run(line: _Line, index: int, pages: dict[str, list[int]]) -> bool:
     if (
         line.label
         or _NAVIGATION.fullmatch(line.key)
-        or (line.key.startswith("item")
-        and _names_items(line))
+        or (line.key.startswith("item") and _names_items(line))
     ):
         return False
     found = pages[line.key]

@@ -34,6 +34,9 @@ _STATEMENT_ITEMS = ("8", "1")
 _CONTENTS = ("Table of Contents",)
 # The annual report to shareholders and press releases are read like the form itself.
 _PROSE_EXHIBITS = ("13", "99")
+_COVER_END = re.compile(
+    r"by check ?mark|aggregate market value|documents incorporated by reference", re.I
+)
 _SIGNED = re.compile(r"/s/|\bdirector\b|attorney.in.fact|duly (?:caused|authorized)", re.I)
 
 
@@ -73,7 +76,8 @@ def outline(
     placed = []
     for index, page in enumerate(pages):
         listed = contents.get(index, ())
-        if index == cover:
+        on_cover = index == cover or (index - 1 == cover and not listed and _continues_cover(page))
+        if on_cover:
             walk.enter(None, "cover")
         else:
             walk.turn_to(page, has_list=bool(listed), has_statement=index in statement_pages)
@@ -88,13 +92,17 @@ def outline(
             if (index, position) in headed:
                 is_heading = walk.open_item(items[index, position], block)
             elif isinstance(block, TextBlock) and not (is_heading or position in listed):
-                is_heading = walk.read(block, position, index == cover)
+                is_heading = walk.read(block, position, on_cover)
             if position in listed:
                 row.append(Placed(walk.list_path(), is_heading, "contents"))
             else:
                 row.append(Placed(walk.path, is_heading, walk.kind))
         placed.append(row)
     return placed
+
+
+def _continues_cover(page: PageBlocks) -> bool:
+    return any(isinstance(block, TextBlock) and _COVER_END.search(block.text) for block in page)
 
 
 def _exhibit_number(texts: list[str], is_signed: bool) -> str | None:
@@ -150,7 +158,9 @@ class _Walk:
             self.enter(None)
         if self._after_statement and page and not has_statement:
             self._within(None, "text")
-        if self.has_exhibits and (number := _exhibit_number(texts, self._is_signed)):
+        # Within the items, "Exhibit 2" is a chart's caption.
+        is_after = not self.known or self._is_signed or self._in_exhibit or self.kind == "exhibit"
+        if self.has_exhibits and is_after and (number := _exhibit_number(texts, self._is_signed)):
             self.open_exhibit(number)
         elif self.kind == "signatures" and texts and not any(map(_SIGNED.search, texts)):
             if self.known and self._has_statements:
@@ -208,17 +218,17 @@ class _Walk:
             return is_line and ": " not in text
         if is_line and self._read_landmark(block, position):
             return True
-        if self.kind == "note" or self._after_statement:
-            if note := headings.note_title(block, self._note_number, self.body):
-                self._note_number = note[0]
-                self._after_statement = False
-                self._within(note[1], "note")
-                return is_line
+        may_be_note = self.kind == "note" or self._after_statement
+        if may_be_note and (note := headings.note_title(block, self._note_number, self.body)):
+            self._note_number = note[0]
+            self._after_statement = False
+            self._within(note[1], "note")
+            return is_line
         rank = headings.heading_rank(block, self.body)
         if rank is None and discussion_of(self.known) not in self.numbered:
-            if run_in := _RUN_IN_CAPITALS.match(text):
-                if not self._read_unnumbered_item(run_in[0]):
-                    self._push((0, round(self.body), True, True), run_in[0])
+            run_in = _RUN_IN_CAPITALS.match(text)
+            if run_in and not self._read_unnumbered_item(run_in[0]):
+                self._push((0, round(self.body), True, True), run_in[0])
             return False
         if rank and not self._read_unnumbered_item(text):
             self._push(rank, text)

@@ -109,6 +109,6 @@ def _fields(text: str) -> Iterator[tuple[str, str]]:
 
 def _date(value: str) -> date | None:
     try:
-        return date.fromisoformat(value)
+        return date.fromisoformat(value) if value.startswith(("19", "20")) else None
     except ValueError:
         return None
