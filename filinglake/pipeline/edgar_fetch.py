@@ -125,14 +125,14 @@ def _fetch(
             fetched.by_list[listing.name] = counts
             fetched.samples[listing.name] = listing.entries[:_SAMPLE]
             lacking = _lacking(build.engine.warehouse, listing.entries)
-            for entry in {*listing.entries} - {*lacking}:
-                state.owed.pop(entry.accession, None)
             if untried := [entry for entry in lacking if entry.accession not in download.failed]:
                 with closing(download.files(untried, counts)) as files:
                     try:
                         build.take_in(files)
                     finally:
                         state.save(build.plan.files)
+            for accession in {entry.accession for entry in listing.entries} - download.failed:
+                state.owed.pop(accession, None)
     state.save(build.plan.files)
     fetched.traffic, fetched.seconds = client.counts, time.perf_counter() - started
     build.intake.counts["fetched"] += fetched.tally()["fetched"]

@@ -45,7 +45,7 @@ def test_a_week_ends_like_one_clean_build(edgar, real_data, lake, instance, tmp_
     monkeypatch.setenv("FILINGLAKE_BUILD__KEEP_RELEASES", "2")
     monkeypatch.setenv("FILINGLAKE_OPERATIONS__RETRY_SECONDS", "0")
     edgar.closed.add(january(16))
-    for name, filed in (("exelon", date(2005, 4, 27)), ("horizon", date(2008, 4, 25))):
+    for name, filed in (("exelon", date(2005, 4, 27)), ("horizon", date(2008, 4, 24))):
         (path,) = (real_data / "edgar" / "filings").glob(f"{name}*.txt.gz")
         body = gzip.decompress(path.read_bytes())
         cik = int(body.partition(b"CENTRAL INDEX KEY:")[2].split()[0])
