@@ -29,6 +29,10 @@ _TAG = re.compile(r"</?(?:a|b|i|u|p|em|strong|su[bp]|span|div|img|mark)(?:\s[^<>
 _EMPHASIS = re.compile(r"(?<![\w*\\])(\*{1,3}|_{1,3}|`)(?=[^\s*_])([^*_`]{1,2000}?)(?<=\S)\1(?!\w)")
 _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 _ENTITY = re.compile(r"&#?\w{1,10};")
+_ECHOED_NEGATIVE = re.compile(
+    r"(?:(?P<currency>\$) )?-(?P<digits>[\d.,]+) \( (?P=digits) \) ?(?P<percent>%?)(?: \( % \))?"
+)
+_ECHOED_PERCENT = re.compile(r"(?P<figure>[^%]{1,20}%(?: \))?) \( (?:-?[\d.,]+ )?% \)")
 _MARKUP = re.compile(r"[*_`<\[\\&]")
 
 
@@ -141,12 +145,22 @@ def _table(lines: list[str]) -> Iterator[Grid]:
         for column, source in enumerate(_CELL_BORDER.split(line)[bordered:]):
             text, stress = _plain(source.strip())
             if text:
-                row.append(GridCell(text, column, bold=stress >= 2))
+                row.append(GridCell(_without_echo(text), column, bold=stress >= 2))
         if row:
             rows.append(row)
     if rows:
         _span_headings(rows)
         yield Grid(rows)
+
+
+def _without_echo(cell: str) -> str:
+    """Some converters print a number twice: `-150 ( 150 )`, `12% ( 12 % )`, `( 3 )% ( % )`."""
+    if cell[-1] != ")":
+        return cell
+    if negative := _ECHOED_NEGATIVE.fullmatch(cell):
+        return f"{negative['currency'] or ''}({negative['digits']}){negative['percent']}"
+    echoed = _ECHOED_PERCENT.fullmatch(cell)
+    return echoed["figure"] if echoed else cell
 
 
 def _span_headings(rows: list[list[GridCell]]) -> None:

@@ -44,6 +44,7 @@ LIST_MARK = re.compile(
 _NUMBERING = re.compile(
     r"(?i:item|note|part|section|article)\s[\dIVX]+[\dA-C.()]*\s?[.:—–-]?|[IVX]+\.|\(\w{1,4}\)"
 )
+_PARTED_ITEM = re.compile(r"(?i:item|note) \d{1,2}[A-C]?\.")
 _CLAUSE_NUMBER = re.compile(r"\d{1,3}(?:\.\d{1,3})*\.?(?:\(?[a-z]\)?)?[*†+#]*")
 _by_baseline, _by_left = attrgetter("baseline"), attrgetter("left")
 
@@ -211,7 +212,7 @@ def _join_words(cells: list[Fragment]) -> list[Fragment]:
     """Put a list item's mark, or the words of a stretched line, back together."""
     if len(cells) == 1:
         return cells
-    if len(cells) > 2 and _NUMBERING.fullmatch(f"{cells[0].text} {cells[1].text}"):
+    if len(cells) > 2 and _PARTED_ITEM.fullmatch(f"{cells[0].text} {cells[1].text}"):
         cells[0].absorb(cells.pop(1))
     first, second = cells[0], cells[1]
     if (

@@ -189,6 +189,10 @@ def _underline(fragments: list[Fragment], rules: list[Range]) -> bool:
         if end - first == 1 and left > 8 * slack and right - left > 4 * slack:
             heading = fragments[first]
             if not is_figure(heading.text) or (len(heading.text) == 4 and heading.text.isdigit()):
+                if first:
+                    left = max(left, fragments[first - 1].right + slack)
+                if end < len(fragments):
+                    right = min(right, fragments[end].left - slack)
                 heading.left, heading.right = min(heading.left, left), max(heading.right, right)
     return True
 
