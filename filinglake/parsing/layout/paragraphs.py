@@ -14,7 +14,7 @@ DOUBLE_SPACING = 2.5
 """The most where a sentence plainly goes on."""
 RAGGED_EDGE = 2.5
 """Slack in judging whether a word would have fitted: margins are only known from the text."""
-FIRST_LINE_INDENT = 0.9
+FIRST_LINE_INDENT = 0.6
 APART = 4.0
 """Fragments of a line this far apart are separate blocks, as in a running header."""
 WRAPPED_CHARACTERS = 50

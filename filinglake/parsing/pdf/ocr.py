@@ -15,6 +15,8 @@ LEAST_CONFIDENCE = 40
 """Of 100, on average over a line. Below it are the "words" that Tesseract sees in photographs."""
 LEGIBLE_CONFIDENCE = 60
 """A page whose words average less is tried the other ways up."""
+UPRIGHT_HEIGHT = 3
+"""No upright line, not even a lone `1`, is more times as high as it is wide."""
 PAGE_SECONDS = 120
 
 _LINE_CLASSES = {"ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat"}
@@ -70,7 +72,8 @@ def _properties(element: ElementTree.Element) -> dict[str, list[float]]:
 
 def _confidences(line: ElementTree.Element) -> list[float]:
     """Tesseract reads vertical text by itself, but its boxes are no use for layout."""
-    sideways = "textangle" in _properties(line)
+    left, top, right, bottom = _properties(line)["bbox"]
+    sideways = bottom - top > UPRIGHT_HEIGHT * (right - left)
     return [0 if sideways else _properties(word)["x_wconf"][0] for word in line]
 
 
