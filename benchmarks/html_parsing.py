@@ -5,10 +5,13 @@ Both parsers get each filing with its inline XBRL tags stripped, under a meaning
 
 import argparse
 import re
+import resource
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from datetime import date
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -104,6 +107,22 @@ def peer() -> None:
         print(f"  {seconds['edgartools'] / seconds['filinglake']:.1f} times as fast", flush=True)
 
 
+def growth() -> None:
+    """One filing's body, repeated. Each size gets a process of its own, for its peak memory."""
+    html = max((read_text(path) for path in inline_xbrl_filings()), key=len)
+    for copies in (1, 5, 25):
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            print(pool.submit(_parse_copies, html, copies).result(), flush=True)
+
+
+def _parse_copies(html: str, copies: int) -> str:
+    start, end = html.index(">", html.index("<body")) + 1, html.rindex("</body>")
+    html = html[:start] + html[start:end] * copies + html[end:]
+    tables, seconds = _timed(our_tables, html)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return f"{len(html) / 1e6:6.1f} MB {len(tables):6} tables {seconds:6.2f} s {peak:6.0f} MB peak"
+
+
 def _timed(work: Callable[..., Any], *arguments: str) -> tuple[Any, float]:
     start = time.process_time()
     return work(*arguments), time.process_time() - start
@@ -141,7 +160,7 @@ def _from_frame(frame: Any) -> Table:
 
 
 def main() -> None:
-    parts = {"accuracy": accuracy, "peer": peer}
+    parts = {"accuracy": accuracy, "peer": peer, "growth": growth}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part]()

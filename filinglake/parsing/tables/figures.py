@@ -18,6 +18,8 @@ _SUFFIX_UNITS = {
     "months": "months", "days": "days", "shares": "shares",
 }  # fmt: skip
 _SUFFIX_SCALES = MULTIPLIERS | {"mm": 1e6, "bn": 1e9}
+# Without a currency symbol, "5m" may be metres and "3M" a company.
+_MONEY_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
 
 CURRENCY = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
 SUFFIX = "(?i:{})\\.?".format("|".join(sorted(_SUFFIX_UNITS | _SUFFIX_SCALES, key=len)[::-1]))
@@ -32,6 +34,9 @@ _FIGURE = re.compile(
     rf"(?:,? ?{MARK})*",
     re.ASCII,
 )
+# Some converters write a number and then its printed form: "-995 ( 995 )".
+_SAID_TWICE = re.compile(r"([$ -]*([\d,.]+) ?%?) \( [$ ]*\2 ?%? \)")
+_LETTER_SCALE = re.compile(r"(.*\d) ?([kmb])(\)?)", re.IGNORECASE)
 _MAX_FIGURE_CHARACTERS = 48
 _YEARS = range(1950, 2100)
 
@@ -52,9 +57,11 @@ class Figure(NamedTuple):
 @lru_cache(maxsize=16384)
 def parse_figure(text: str) -> Figure | None:
     """The number that is the whole text, signs, symbols and footnote marks aside."""
-    match = _FIGURE.fullmatch(text) if len(text) <= _MAX_FIGURE_CHARACTERS else None
-    if match is None:
+    if len(text) > _MAX_FIGURE_CHARACTERS:
         return None
+    match = _FIGURE.fullmatch(text)
+    if match is None:
+        return _parse_variant(text)
     before, symbol, sign, digits, dash, inside, closed, outside = match.groups()
     suffix = (inside or outside or "").lower().rstrip(".")
     currency = CURRENCIES.get(symbol)
@@ -70,3 +77,13 @@ def parse_figure(text: str) -> Figure | None:
         value = -value
     decimals = len(digits.partition(".")[2])
     return Figure(value, decimals, currency, unit, _SUFFIX_SCALES.get(suffix), False, like_year)
+
+
+def _parse_variant(text: str) -> Figure | None:
+    if twice := _SAID_TWICE.fullmatch(text):
+        return parse_figure(twice[1])
+    if short := _LETTER_SCALE.fullmatch(text):
+        figure = parse_figure(short[1] + short[3])
+        if figure and figure.currency:
+            return figure._replace(scale=_MONEY_SCALES[short[2].lower()])
+    return None

@@ -23,9 +23,10 @@ _SCALE = re.compile(
     rf"|(?:^|[($€£] ?|(?:dollars|shares|amounts|usd|eur|rmb|chf),? )(?P<alone>{_WORD})s?"
     rf"(?:{_OF_UNIT}|(?= ?(?:[),;]|$|except|[-–—])))"
     rf"|nearest (?P<nearest>{_WORD})"
-    r"|(?P<zeros>(?:\bin |[($] ?|^)['’]?000(?:['’]?s\b|(?=\))|$| omitted))"
-    r"|\$ ?(?:in )?(?P<letters>mm|m|bn|b|k)\b"
+    r"|(?P<zeros>(?:\bin |[($€£] ?|^)['’]?000(?:['’]?s\b|(?=\))|$| omitted))"
+    r"|[$€£] ?(?:in )?(?P<letters>mm|m|bn|b|k)\b"
 )
+_SYMBOL = re.compile(r"[$€£]")
 _LETTERS = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9, "bn": 1e9}
 _PER_SHARE = re.compile(r"per[- ](?:\w+ ){0,2}?(?:share|unit)s?")
 _SHARES = re.compile(r"\b(?:shares?|units|options|awards|rsus)\b")
@@ -48,7 +49,7 @@ class ScaleNote(NamedTuple):
 def find_scale_note(text: str) -> ScaleNote | None:
     """The note on scale that a text holds, if any."""
     lower = text.lower()
-    if not ("illion" in lower or "thousand" in lower or "000" in lower or "$" in lower):
+    if not ("illion" in lower or "thousand" in lower or "000" in lower or _SYMBOL.search(lower)):
         return None
     matches = list(_SCALE.finditer(lower))
     if not matches:

@@ -25,10 +25,19 @@ def test_a_printed_number_reads_back(digits, decimals, grouped, form):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "$", "1,23", "12-15", "1.2.3", "10-K", "N/A", "3/31/2024", "5)", "1e9", "٣", "nan"]
+    "text", ["", "$", "1,23", "12-15", "1.2.3", "10-K", "N/A", "3/31/2024", "5)", "1e9", "٣", "3M"]
 )
 def test_other_text_is_no_number(text):
     assert parse_figure(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "scale"),
+    [("$1.2 billion", 1.2, 1e9), ("(£26m)", -26, 1e6), ("$ -995 ( 995 )", -995, None)],
+)
+def test_a_number_with_its_own_scale_or_said_twice(text, value, scale):
+    figure = parse_figure(text)
+    assert (figure.value, figure.scale) == (value, scale)
 
 
 @pytest.mark.parametrize("text", ["—", "–", "-", "$ —", "-0-"])
@@ -47,6 +56,8 @@ def test_a_dash_is_zero(text):
         ("(shares in thousands)", None, 1e3),
         ("($ in billions)", 1e9, None),
         ("(Millions)", 1e6, None),
+        ("£m", 1e6, None),
+        ("€’000", 1e3, None),
         ("(000's omitted)", 1e3, None),
         ("MILLIONS OF DOLLARS", 1e6, None),
     ],
