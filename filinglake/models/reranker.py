@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer
 
+from filinglake.errors import UsageError
 from filinglake.models.cache import GRAPH, TOKENIZER, export_folder, resolve
 from filinglake.models.encoder import best_device
 from filinglake.models.permissions import require_licence
@@ -32,14 +33,23 @@ def load_reranker(model: str, settings: RetrievalSettings) -> Reranker:
     """On a CPU, a cross-encoder is exported to int8 ONNX, once on each machine."""
     require_licence(model, settings)
     device = best_device() if settings.device == "auto" else settings.device
-    if device == "cpu":
-        spec = resolve(EncoderSettings(model=model), "reranker_export")
-        if (export_folder(spec.fingerprint) / GRAPH).exists():
-            return OnnxReranker(export_folder(spec.fingerprint))
+    if device == "cpu" and ((export := export_reranker(model, settings)) / GRAPH).exists():
+        return OnnxReranker(export)
 
     from filinglake.models.reranker_reference import open_reranker
 
     return open_reranker(model, device, settings)
+
+
+def export_reranker(model: str, settings: RetrievalSettings) -> Path:
+    """Its folder in the cache, which holds no graph if the model has no faithful export."""
+    require_licence(model, settings)
+    if not Path(model).expanduser().is_dir() and model.startswith(("/", ".", "~")):
+        raise UsageError(
+            f"The reranker folder {model} does not exist. Put the model there, or change"
+            " retrieval.heavy_model or retrieval.light_model."
+        )
+    return export_folder(resolve(EncoderSettings(model=model), "reranker_export").fingerprint)
 
 
 def pair_array(pair: Encoding) -> NDArray[np.int64]:

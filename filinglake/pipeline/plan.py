@@ -42,7 +42,8 @@ class Plan:
 
     @property
     def window(self) -> int:
-        limit = self.settings.chunking.max_tokens
+        chunking = self.settings.chunking
+        limit = chunking.fixed_tokens if chunking.strategy == "fixed" else chunking.max_tokens
         return min(limit, self.encoder.max_tokens) if self.encoder else limit
 
     def warehouse(self) -> Warehouse:

@@ -11,6 +11,7 @@ from filinglake.errors import UsageError
 from filinglake.lake import lake_files
 from filinglake.models.encoder import EncoderSpec, prepare_encoder
 from filinglake.pipeline.plan import Plan
+from filinglake.retrieval.preparing import prepare_search
 from filinglake.settings.root import Choices, Settings
 from filinglake.storage.files import LakeFiles
 from filinglake.storage.lock import writer_lock
@@ -65,6 +66,7 @@ def make_plan(
         if live and not candidate:
             settings = _without_rolled_back(settings, choices, head, live)
     plan = Plan(files, settings, _encoder(settings, base), base, {})
+    prepare_search(settings)
     if candidate and live:
         if settings.parsing.ocr != Settings(**live.settings).parsing.ocr:
             raise UsageError("A candidate shares the live pages, so it cannot change parsing.ocr.")

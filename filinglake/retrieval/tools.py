@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from filinglake.chunking.gist import for_encoder
 from filinglake.errors import UsageError
 from filinglake.index.interface import PageKey, SearchIndex
 from filinglake.models.encoder import EncoderSpec, load_encoder
@@ -29,6 +30,7 @@ class Tools:
         self.settings = settings.retrieval
         self.language = settings.language
         self.encoder = encoder
+        self._chunking = settings.chunking
         self._made: dict[Hashable, Any] = {}
         self._lock = RLock()
         self._pages: Recent[PageKey, PageText] = Recent(_REMEMBERED_PAGES)
@@ -58,7 +60,8 @@ class Tools:
                 "This lake was built without an encoder, so it has no vectors to search."
                 " Choose a keyword strategy, or build it with encoder.model set."
             )
-        return self.once("encoder", lambda: load_encoder(spec)).encode_query(text)
+        gist = for_encoder(text, self._chunking)
+        return self.once("encoder", lambda: load_encoder(spec)).encode_query(gist)
 
     def reranker(self, model: str) -> "Reranker":
         from filinglake.models.reranker import load_reranker

@@ -11,6 +11,14 @@ from filinglake.settings.section import Section
 class ChunkingSettings(Section):
     max_tokens: int = Field(default=256, ge=32)
     """The longest chunk. The encoder's window lowers it."""
+    strategy: Literal["structure", "semantic", "fixed"] = "structure"
+    """Cut by section and table, also where the subject changes, or into overlapping windows."""
+    tables: Literal["markdown", "text", "json"] = "markdown"
+    """How chunks hold tables. `text` and `json` are baselines to compare with."""
+    fixed_tokens: int = Field(default=1024, ge=32)
+    """Takes the place of `max_tokens` for the `fixed` strategy."""
+    overlap: float = Field(default=0.125, ge=0, le=0.5)
+    """The share of a `fixed` chunk that the next one repeats: 128 of 1,024 tokens."""
     gist: bool = True
     """Embed each word once, without figures and function words: about two fifths of the tokens."""
 

@@ -22,8 +22,8 @@ class RetrievalSettings(Section):
     """Your own strategies, by name: each is a list of stages such as `{stage = "keyword"}`."""
     light_model: str = FEATURES
     """The cascade's first reranker: a hub name, a folder, or `features`, which needs no model."""
-    heavy_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    """The cascade's second reranker. A lake that was built without an encoder goes without it."""
+    heavy_model: str | None = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    """The cascade's second reranker. Empty for none; a keyword-only lake has none either."""
     splade_model: str = "prithivida/Splade_PP_en_v1"
     """The sparse encoder of the `splade` stage: a hub name or a folder."""
     device: str = Field(default="cpu", pattern=DEVICE_PATTERN)

@@ -48,6 +48,7 @@ _NOT_REMEMBERED: Values = {
     "language": True,  # A lake from elsewhere must not decide where questions are sent.
     "build": {"engine", "workers"},
     "encoder": {"device"},
+    "retrieval": {"trust_remote_code", "allow_noncommercial"},  # Each user's own decision.
 }
 CONTENT_SETTINGS: Values = {
     "parsing": {"ocr"},

@@ -3,6 +3,7 @@
 import textwrap
 from argparse import Namespace
 from functools import partial
+from typing import Any
 
 from filinglake.lake import Lake, SearchResult
 from filinglake.retrieval.results import Hit
@@ -35,6 +36,9 @@ def run(args: Namespace) -> int:
 
 
 def show_result(result: SearchResult) -> None:
+    if understood := describe(result.understood):
+        show(f"Understood: {understood}")
+        show()
     for note in result.notes:
         tell(f"note: {note}")
     for hit in result.hits:
@@ -47,6 +51,19 @@ def show_result(result: SearchResult) -> None:
         show()
     if not result.hits:
         show("No page matches.")
+
+
+def describe(understood: dict[str, Any]) -> str:
+    """The companies, periods and figures that the question was taken to name, on one line."""
+    corrections = understood.get("corrections", {})
+    figures = [*understood.get("ratios", ())] or understood.get("line_items", ())
+    parts = (
+        understood.get("companies", ()),
+        understood.get("periods", ()),
+        [name.replace("_", " ") for name in (*figures, *understood.get("topics", ()))],
+        [f'"{typed}" as "{meant}"' for typed, meant in corrections.items()],
+    )
+    return "; ".join(", ".join(part) for part in parts if part)
 
 
 def citation(hit: Hit) -> str:

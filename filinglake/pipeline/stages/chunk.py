@@ -5,10 +5,11 @@ from functools import partial
 import pyarrow as pa
 
 from filinglake.chunking.cards import page_card
-from filinglake.chunking.chunks import PageBlock, chunk_page
+from filinglake.chunking.chunks import PageBlock
 from filinglake.chunking.gist import for_encoder
+from filinglake.chunking.strategies import cut_page
 from filinglake.chunking.window import estimate_tokens
-from filinglake.models.encoder import token_counter
+from filinglake.models.encoder import load_encoder, token_counter
 from filinglake.pipeline.engine import Stage
 from filinglake.pipeline.plan import Plan
 from filinglake.storage.delta import sql_list
@@ -44,6 +45,9 @@ def lacking(plan: Plan, table: str) -> str:
 
 def chunk_pages(plan: Plan, pages: pa.RecordBatch) -> pa.RecordBatch:
     count = token_counter(plan.encoder) if plan.encoder else estimate_tokens
+    embed = None
+    if plan.encoder and plan.settings.chunking.strategy == "semantic":
+        embed = load_encoder(plan.encoder, plan.settings.encoder.device).encode_documents
     rows = []
     for page in pages.to_pylist():
         blocks = [
@@ -53,7 +57,8 @@ def chunk_pages(plan: Plan, pages: pa.RecordBatch) -> pa.RecordBatch:
         shared = {name: page[name] for name in _CARRIED}
         shared["recipe"] = f"{page['recipe']}.{plan.chunk_recipe}"
         card = page_card(page["section"], blocks, count, plan.window)
-        for number, chunk in enumerate([card, *chunk_page(blocks, count, plan.window)]):
+        chunks = cut_page(blocks, plan.settings.chunking, count, plan.window, embed)
+        for number, chunk in enumerate([card, *chunks]):
             text = for_encoder(chunk.encoder_text, plan.settings.chunking)
             embedded = {"encoder_text": text, "text_hash": text_hash(text) if text else None}
             rows.append(shared | chunk._asdict() | embedded | {"number": number})

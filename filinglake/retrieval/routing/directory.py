@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Indel
 
 from filinglake.index.interface import IndexedFiling
 from filinglake.retrieval.understanding.spelling import slips_allowed
@@ -28,6 +28,10 @@ _TICKER_LENGTHS = (3, 4)
 class Company:
     names: list[str] = field(default_factory=list)
     """As its filings spell it, the latest first."""
+    words: list[str] = field(default_factory=list)
+    """Those of its latest name."""
+    identified: bool = False
+    """Whether a CIK or a ticker tells it from companies with like names."""
 
     @property
     def name(self) -> str:
@@ -76,8 +80,9 @@ class Directory:
     def __len__(self) -> int:
         return len(self._by_name)
 
-    def company_of(self, filing: IndexedFiling) -> Company | None:
-        return self._by_name.get(filing.company or "")
+    def company_of(self, name: str | None) -> Company | None:
+        """The company that filed under exactly this name."""
+        return self._by_name.get(name or "")
 
     def look_up(self, name: str) -> list[Company]:
         """The companies that a name, a ticker or a CIK means, when it is known to be one."""
@@ -87,6 +92,20 @@ class Directory:
             if companies := table.get(key.lstrip("0") if table is self.ciks else key):
                 return companies
         return self.nearest(key)[0] if key else []
+
+    def kin(self, company: Company) -> list[Company]:
+        """Others that may be the same company, under a longer or a shorter name."""
+        words = company.words
+        shorter = (name_key(words[:count]) for count in range(1, len(words)))
+        alike = [
+            *self.beginnings.get(name_key(words), []),
+            *(other for key in shorter for other in self.names.get(key, [])),
+        ]
+        return [
+            other
+            for other in dict.fromkeys(alike)
+            if other is not company and not (other.identified and company.identified)
+        ]
 
     def guess_ticker(self, key: str) -> list[Company]:
         """The one company of unknown ticker whose name has these letters in order, as in NFLX.
@@ -108,7 +127,8 @@ class Directory:
         found = [match for match in found if match[0][0] == key[0]]
         if not found:
             return [], 0
-        spelling, slips, _ = found[0]
+        # A dropped letter is likelier than a wrong one.
+        spelling, slips, _ = min(found, key=lambda m: (m[1], Indel.distance(key, m[0])))
         return self.names.get(spelling) or self.beginnings[spelling], int(slips)
 
     def _add_all(self, filings: Sequence[IndexedFiling]) -> None:
@@ -131,6 +151,8 @@ class Directory:
             for mark in (*marks, *map(name_key, names[1:])):
                 by_mark.setdefault(mark, company)
             company.names.append(filing.company)
+            company.words = company.words or names[0]
+            company.identified |= bool(filing.cik or tickers)
             self._by_name[filing.company] = company
             for ticker in tickers:
                 _enter(self.tickers, ticker, company)

@@ -45,7 +45,7 @@ class Grade(IntEnum):
     DOUBTFUL = 0
     """An ordinary word that is also a name: "target"."""
     POSSIBLE = 1
-    """An acronym, or a ticker in lower case."""
+    """An acronym, a ticker in lower case, or a name that is a word and opens the sentence."""
     LIKELY = 2
     """A ticker, part of a name, a name with a typo, or an ordinary word with a capital."""
     SURE = 3
@@ -140,10 +140,13 @@ class _Finder:
                 before = self._words[at - 1].plain if at else ""
                 if any(_is_other_name(self._question, mention, other) for other in known):
                     pass
-                elif mention.possessive or any(_listed(self._question, mention, m) for m in known):
+                elif any(_listed(self._question, mention, other) for other in known):
                     found.append(mention)
+                elif mention.possessive:
+                    found.append(replace(mention, subject=not known))
                 elif not known and not found:
                     stands_out = not all(word.common for word in run) or before in _BEFORE_COMPANY
+                    stands_out = stands_out or self._begins_like_a_name(run)
                     found += [mention] * (stands_out and before not in _DETERMINERS)
             at += len(run) if run else 1
         return found
@@ -182,7 +185,14 @@ class _Finder:
         spoken = [word for word in run if word.plain not in JOINING_WORDS]
         ordinary = all(word.common for word in run)
         marked = run[-1].possessive or all(word.capital for word in spoken)
-        if _is_jargon(self._question, run) and not (run[-1].possessive or run[0].cashtag):
+        # Each word of "Capital One" is jargon, and the two together are not.
+        is_whole_name = len(spoken) > 1 and key in directory.word_counts and not _is_term(run)
+        if key in directory.names and self._with_legal_form(at, len(run))[-1].end > run[-1].end:
+            is_whole_name = marked = marked or run[0].text.istitle()  # "Southern Company"
+        is_pointed_at = run[-1].possessive or run[0].cashtag or is_whole_name
+        if _is_jargon(self._question, run) and not is_pointed_at:
+            return None
+        if ordinary and len(run) == 1 and self._follows_capital(at):
             return None
 
         # "McDonald's" and "intels" name McDonalds and Intel.
@@ -194,6 +204,8 @@ class _Finder:
                     return companies, Grade.SURE if marked or not ordinary else Grade.LIKELY
                 if marked:
                     return companies, Grade.LIKELY
+                if run[0].text.istitle():
+                    return companies, Grade.POSSIBLE
                 if not at or self._words[at - 1].plain not in _DETERMINERS:
                     return companies, Grade.DOUBTFUL
 
@@ -212,7 +224,7 @@ class _Finder:
             if 0 < len(companies) <= _MOST_NAMESAKES and not self._name_goes_on(at + len(run)):
                 if all(word.plain in vocabulary().not_companies for word in spoken):
                     continue
-                if marked or not ordinary:
+                if marked or not ordinary or (run[-1].capital and run[0].text.istitle()):
                     return companies, Grade.LIKELY
                 if directory.word_counts.get(spelling) == len(spoken) and not at:
                     return companies, Grade.DOUBTFUL
@@ -253,9 +265,21 @@ class _Finder:
     def _follows_name(self, at: int) -> bool:
         return bool(at) and self._words[at - 1].capital and self._is_name_word(self._words[at - 1])
 
+    def _follows_capital(self, at: int) -> bool:
+        before = self._words[at - 1]
+        is_adjacent = self._question[before.end : self._words[at].start] == " "
+        return is_adjacent and before.capital and before.text.istitle() and before.text.isalpha()
+
     def _is_name_word(self, word: _Word) -> bool:
         idle = word.plain in vocabulary().legal_forms or _is_jargon(self._question, [word])
         return word.capital and not idle
+
+    def _begins_like_a_name(self, run: list[_Word]) -> bool:
+        """At the start of a sentence, only the lake's own names tell "Marathon" from a word."""
+        first = run[0]
+        is_ordinary = first.plain in vocabulary().framing or not terms(first.plain)
+        is_known = first.plain in self._directory.beginnings and not is_ordinary
+        return len(run) > 1 and first.text.istitle() and is_known
 
     def _is_name(self, run: list[_Word], known: list[Mention]) -> bool:
         if any(run[0].start < other.end and other.start < run[-1].end for other in known):
@@ -267,6 +291,7 @@ class _Finder:
         if len(run) == 1 and run[0].possessive and not run[0].common:
             return not _is_jargon(self._question, run)
         spoken = [word for word in run if word.plain not in JOINING_WORDS]
+        spoken = spoken[1:] if self._begins_like_a_name(spoken) else spoken
         return (
             all(word.capital and not _NOT_A_NAME.fullmatch(word.plain) for word in spoken)
             and "," not in self._question[run[0].start : run[-1].end]
@@ -294,6 +319,11 @@ def _is_jargon(question: str, run: list[_Word]) -> bool:
     )
 
 
+def _is_term(run: list[_Word]) -> bool:
+    words = terms(" ".join(word.plain for word in run))
+    return any(n.end - n.start == len(words) for n in vocabulary().figure_phrases.find(words))
+
+
 def _between(question: str, one: Mention, other: Mention) -> str:
     return question[min(one.end, other.end) : max(one.start, other.start)]
 
@@ -310,7 +340,9 @@ def _is_other_name(question: str, one: Mention, other: Mention) -> bool:
 def _best(question: str, possible: list[Mention]) -> list[Mention]:
     top = max((mention.grade for mention in possible), default=Grade.SURE)
     kept = [m for m in possible if m.grade == top or (m.possessive and m.grade > Grade.DOUBTFUL)]
-    kept += [m for m in possible if m not in kept and any(_listed(question, m, k) for k in kept)]
+    for mention in (*possible, *reversed(possible)):
+        if mention not in kept and any(_listed(question, mention, other) for other in kept):
+            kept.append(mention)
     kept.sort(key=lambda mention: mention.start)
     comparing = re.search(r"\b(?:compar\w+|versus|vs|than|which|between|both)\b", question, re.I)
     subjects = [m for m in kept if m.possessive or comparing] or kept[:1]

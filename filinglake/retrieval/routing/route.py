@@ -7,6 +7,7 @@ from typing import Any
 
 from filinglake.index.interface import Filter, IndexedFiling, SearchIndex
 from filinglake.index.terms import terms
+from filinglake.retrieval.routing.directory import Company, Directory
 from filinglake.retrieval.routing.fit import NEAR, filing_date, fit, separate_periods
 from filinglake.retrieval.routing.mentions import Grade, Mention
 from filinglake.retrieval.understanding.periods import Period
@@ -23,7 +24,8 @@ _MOST_TARGETS = 12
 # for a page that names the company.
 _UNIDENTIFIED = (0.6, 0.95)
 _ANOTHER_COMPANY = (0.0, 0.2)
-_ANOTHER_COMPANY_IF_UNSURE = (0.6, 0.8)
+_ANOTHER_COMPANY_IF_UNSURE = (0.5, 0.7)
+_KIN = 0.8
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,15 +83,22 @@ class Route:
 
 
 def plan_route(
-    index: SearchIndex, query: Query, mentions: Sequence[Mention], where: Filter
+    index: SearchIndex,
+    directory: Directory,
+    query: Query,
+    mentions: Sequence[Mention],
+    where: Filter,
 ) -> Route:
     subjects = [mention for mention in mentions if mention.subject and mention.companies]
     route = Route(query, names=[terms(mention.text) for mention in subjects])
-    route.sure = any(mention.grade > Grade.POSSIBLE for mention in subjects)
-    for names, periods in _wanted(query, subjects, where):
-        allowed = [name for name in names if where.companies is None or name in where.companies]
+    route.sure = any(mention.grade > Grade.DOUBTFUL for mention in subjects)
+    for companies, periods in _wanted(query, subjects, where, directory):
+        kin = (other for company in companies for other in directory.kin(company))
+        shares = {name: _KIN for other in kin for name in other.names}
+        shares |= {name: 1.0 for company in companies for name in company.names}
+        allowed = [name for name in shares if where.companies is None or name in where.companies]
         if filings := index.filings(replace(where, companies=allowed)):
-            _add_targets(route, filings, periods)
+            _add_targets(route, filings, periods, shares)
     if len(route.targets) > _MOST_TARGETS:
         route.notes.append(
             f"Only the first {_MOST_TARGETS} of {len(route.targets)} reports were looked for."
@@ -101,28 +110,29 @@ def plan_route(
 
 
 def _wanted(
-    query: Query, subjects: list[Mention], where: Filter
-) -> list[tuple[Sequence[str], list[Period]]]:
-    """Each company's names, with the periods that are asked of it."""
-    periods = separate_periods(query)
-    if not subjects:
-        return [(where.companies, periods)] if where.companies else []
-    wanted: dict[tuple[str, ...], list[Period]] = {}
-    for mention in subjects:
-        names = tuple(name for company in mention.companies for name in company.names)
-        wanted.setdefault(names, periods)
+    query: Query, subjects: list[Mention], where: Filter, directory: Directory
+) -> list[tuple[Sequence[Company], list[Period]]]:
+    """What each name may mean, with the periods that are asked of it."""
+    wanted = list(dict.fromkeys(tuple(mention.companies) for mention in subjects))
+    if not wanted and where.companies:
+        wanted = [tuple(c for name in where.companies if (c := directory.company_of(name)))]
     if len(wanted) == len(query.periods) > 1:
         # "Apple in 2024 or Intel in 2023"
-        return [(names, [period]) for names, period in zip(wanted, query.periods, strict=True)]
-    return list(wanted.items())
+        return [(one, [period]) for one, period in zip(wanted, query.periods, strict=True)]
+    return [(companies, separate_periods(query)) for companies in wanted]
 
 
-def _add_targets(route: Route, filings: list[IndexedFiling], periods: list[Period]) -> None:
+def _add_targets(
+    route: Route, filings: list[IndexedFiling], periods: list[Period], shares: dict[str, float]
+) -> None:
     latest_first = sorted(filings, key=lambda f: filing_date(f) or date.min, reverse=True)
     newest = filing_date(latest_first[0]) or date.min
     for period in periods or [None]:
         asked = [period] if period else []
-        fits = {f.filing_id: fit(f, route.query, asked, newest) for f in latest_first}
+        fits = {
+            f.filing_id: shares[f.company or ""] * fit(f, route.query, asked, newest)
+            for f in latest_first
+        }
         best = max(latest_first, key=lambda filing: fits[filing.filing_id])
         top = fits[best.filing_id]
         ranked = {id: fits[id] / top for id in sorted(fits, key=lambda id: -fits[id])}

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, PositiveInt, field_validator
 
 from filinglake.retrieval.features import WEIGHTS, score_pages
 from filinglake.retrieval.page_text import PageText
@@ -27,14 +27,21 @@ class Rerank(Stage):
     sure: float = Field(default=0, ge=0)
     """Skip the stage if the best candidate leads by this much. With 0 it always runs."""
 
-    def model_in(self, settings: RetrievalSettings) -> str:
+    @field_validator("weights")
+    @classmethod
+    def _known(cls, weights: dict[str, float]) -> dict[str, float]:
+        if unknown := sorted(weights.keys() - WEIGHTS.keys()):
+            raise ValueError(f"there is no signal {unknown[0]!r}, but {', '.join(WEIGHTS)}")
+        return weights
+
+    def model_in(self, settings: RetrievalSettings) -> str | None:
         return self.model or getattr(settings, f"{self.role}_model")
 
     def run(self, search: Search) -> Details:
         model = self.model_in(search.tools.settings)
         scored = search.candidates[: self.depth]
         lead = _lead(search)
-        if not scored or (self.sure and lead >= self.sure):
+        if not model or not scored or (self.sure and lead >= self.sure):
             return {"model": model, "scored": 0}
         if model == FEATURES:
             score_pages(search, scored, WEIGHTS | self.weights)

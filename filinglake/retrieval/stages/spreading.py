@@ -34,7 +34,7 @@ class Renditions(Stage):
         return {"dropped": dropped}
 
     def _report(self, search: Search, filing: IndexedFiling) -> object:
-        company = search.tools.directory.company_of(filing)
+        company = search.tools.directory.company_of(filing.company)
         period = filing.period_end or (filing.fiscal_year, filing.fiscal_period)
         return (company, period) if company and period != (None, None) else filing.filing_id
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from filinglake.index.terms import terms
 from filinglake.retrieval.filters import missing_note
+from filinglake.retrieval.page_text import spaced
 from filinglake.retrieval.routing.mentions import Mention, find_mentions
 from filinglake.retrieval.routing.route import plan_route
 from filinglake.retrieval.stages.base import Details, Stage
@@ -29,11 +30,18 @@ class RouteQuestion(Stage):
 
     def run(self, search: Search) -> Details:
         query = search.query if search.understood else _read(search, use_vocabulary=False)
-        route = search.route = plan_route(search.tools.index, query, search.mentions, search.where)
+        tools = search.tools
+        route = search.route = plan_route(
+            tools.index, tools.directory, query, search.mentions, search.where
+        )
         if route.targets and route.sure and (query.terms or query.keywords):
             # Within a company's own filings, its name points to covers and signatures.
             search.query = replace(search.query, names={}, named_text=None)
-        missing = [mention.text for mention in search.mentions if not mention.companies]
+        missing = [
+            mention.text
+            for mention in search.mentions
+            if not mention.companies and (mention.subject or not _is_reported(search, mention))
+        ]
         search.notes += [*map(missing_note, missing), *route.notes]
         search.understood |= {
             "companies": list(dict.fromkeys(target.company for target in route.targets)),
@@ -42,6 +50,14 @@ class RouteQuestion(Stage):
             "targets": route.as_json(),
         }
         return {"targets": len(route.targets), "scopes": len(route.scopes)}
+
+
+def _is_reported(search: Search, mention: Mention) -> bool:
+    """Whether the routed filings speak of a name, as they would of a brand or a subsidiary."""
+    assert search.route is not None
+    name, where = dict.fromkeys(terms(mention.text), 1.0), search.route.scopes[0].where
+    keys = [match.key for match in search.tools.index.keyword("page", name, where, 3)]
+    return any(spaced(mention.text) in page.whole for page in search.tools.pages(keys))
 
 
 def _read(search: Search, *, use_vocabulary: bool) -> Query:

@@ -18,7 +18,7 @@ _MENTION = re.compile(
       (?![a-eg-z])(?:[ ]?['’-]?(?P<its_year>{_SHORT_YEAR}))?
     | \b(?P<ordinal>first|second|third|fourth|1st|2nd|3rd|4th)[ -](?:fiscal[ ])?
       (?P<part>quarter|qtr|half)\b
-    | \b(?P<months>six|nine|6|9)[ -]months\b
+    | (?<![\w$.])(?P<months>six|nine|6|9)(?:[ -]months\b|m(?=[ ](?:fy|{YEAR})))
     | (?:(?<![a-z]){_PREFIX.replace(" ", _SPACE)}|(?<![\d$.,])|(?<=q[1-4]))
       (?P<year>{YEAR})(?![\d%]|[.,]\d)(?:[-/](?P<next_year>{_SHORT_YEAR})(?![-/]))?
     | (?:(?<![a-z]){_PREFIX.replace(" ", _SPACE)}|(?<!\w)['’])(?P<short_year>{_SHORT_YEAR})
@@ -69,7 +69,8 @@ def _read(mention: re.Match[str]) -> tuple[list[Period], str]:
         day = month_end(int(mention["month_year"]), month_number(mention["month"]))
         return [Period(day.year, day=day, whole_month=True)], f"{day:%B} {day.year}"
     if mention["months"]:
-        return [Period(None, 2 if mention["months"].lower() in ("six", "6") else 3)], mention[0]
+        is_half = mention["months"].lower() in ("six", "6")
+        return [Period(None, 2 if is_half else 3)], "six months" if is_half else "nine months"
     if written := mention["year"] or mention["short_year"]:
         years = [_year(written)]
         if mention["next_year"] and _year(mention["next_year"]) > years[0]:

@@ -91,6 +91,7 @@ class Cues:
     """Finds subjects by words that stand anywhere in a question."""
 
     def __init__(self, cues: dict[str, list[str]]) -> None:
+        self.ids = frozenset(cues)
         self._cues = [
             (id, [[_bare(word) for word in part.split("|")] for part in cue.split()])
             for id, texts in cues.items()
