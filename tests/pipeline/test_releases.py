@@ -1,0 +1,70 @@
+from filinglake import Lake
+from tests.lakes import call
+from tests.pipeline.filings import build, column, contents, report, texts_found, write
+
+
+def run(lake, *arguments):
+    done = call(*arguments, "--lake", lake, "--json")
+    assert done.status == 0, done.err
+    return done.json
+
+
+def longest_chunk(lake, release=None):
+    return max(column(lake, "chunks", "tokens", release))
+
+
+def test_a_removal_outlasts_later_builds_until_it_is_undone(own_lake, demo_folder):
+    assert texts_found(own_lake, "chowder")
+    run(own_lake, "remove", "tidewhistle_2024q2_10q.htm", "tidewhistle_2024q3_8k.txt")
+    assert build(own_lake, demo_folder / "filings")["counts"]["removed"] == 2
+    assert not texts_found(own_lake, "chowder")
+    run(own_lake, "remove", "--undo", "tidewhistle_2024q2_10q.htm")
+    assert texts_found(own_lake, "chowder")
+    assert call("remove", "o'brien.pdf", "--lake", own_lake).status == 2
+
+
+def test_the_next_build_does_not_undo_a_rollback_of_settings(own_lake, tmp_path):
+    config = write(tmp_path, {"settings.toml": "chunking.max_tokens = 40"}) / "settings.toml"
+    before = contents(own_lake)
+    assert build(own_lake, "--config", config)["parsed"] == 0
+    assert longest_chunk(own_lake) <= 40
+
+    assert run(own_lake, "rollback")["release"] == 1
+    assert contents(own_lake) == before
+    build(own_lake, "--config", config)
+    assert contents(own_lake) == before
+
+
+def test_a_candidate_stands_beside_the_live_release_until_it_is_promoted(own_lake, tmp_path):
+    built = build(own_lake, "--candidate", "short", "--set", "chunking.max_tokens=40")
+    assert built["parsed"] == 0
+    assert longest_chunk(own_lake, "short") <= 40 < longest_chunk(own_lake)
+    assert run(own_lake, "search", "chowder", "--release", "short")["release"] == 2
+    assert run(own_lake, "search", "chowder")["release"] == 1
+
+    build(own_lake, write(tmp_path / "in", {"a.htm": report("Larkspur")}))
+    assert longest_chunk(own_lake) > 40
+    run(own_lake, "promote", "short")
+    assert longest_chunk(own_lake) <= 40
+    assert texts_found(own_lake, "rope")
+    assert "candidate" not in {row["state"] for row in run(own_lake, "status")["releases"]}
+
+
+def test_vacuum_spares_pinned_and_recent_releases(own_lake, tmp_path):
+    first = Lake.open(own_lake).table("pages")
+    run(own_lake, "pin")
+    run(own_lake, "remove", "quillhaven_2023_10k.pdf")
+    build(own_lake, write(tmp_path / "in", {"a.htm": report("Larkspur")}))
+    live = contents(own_lake)
+
+    done = run(own_lake, "maintain", "--set", "build.keep_releases=1")
+
+    assert 2 in done["releases_dropped"]
+    assert contents(own_lake) == live
+    assert texts_found(own_lake, "rope")
+    assert call("search", "rope", "--release", 2, "--lake", own_lake).status == 2
+    pinned = Lake.open(own_lake, release=1)
+    assert sorted(map(repr, pinned.table("pages").to_pylist())) == sorted(
+        map(repr, first.to_pylist())
+    )
+    assert "quillhaven_2023_10k.pdf" in {hit.document for hit in pinned.search("robots", 20).hits}
