@@ -113,7 +113,7 @@ def _text_format(head: str, suffix: str) -> Format:
         raise _no_filing_format()
     if _JSON.match(head):
         raise SkippedInputError("It is JSON data. A BEIR corpus must be named corpus.jsonl.")
-    is_markdown = _MARKDOWN.search(head) and not _FIXED_WIDTH_TAG.search(head)
+    is_markdown = _MARKDOWN.search(plain(head)) and not _FIXED_WIDTH_TAG.search(head)
     if not _HTML_ROOT.search(head) and _XML.match(head):
         raise SkippedInputError("It is XML data, with no pages to read.")
     if _HTML_ROOT.search(head) or (_HTML_TAG.search(head) and not is_markdown):

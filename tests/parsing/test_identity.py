@@ -71,12 +71,38 @@ def test_a_quarter_counts_from_the_fiscal_year_end(ended, wording, expected):
         [cover(name=None), ["To the Board of Directors and Shareholders of Kettle Corp. We have"]],
         [cover(name="number"), ["thereunto duly authorized.", "Kettle Corp.", "(Registrant)"]],
         [[*cover(name=None), "1-00000 Kettle Corp. Delaware 00-0000000"]],
+        [
+            [*cover(name=None), "Kettle Corp.", "Lid Co."],
+            [
+                f"To the Shareholders of {name} We"
+                for name in ("Lid Co.", "Lid Co.", "Kettle Corp.")
+            ],
+        ],
         [["*Our year in pictures"], ["Dear shareholders"], cover()],
     ],
-    ids=["logo", "scrambled", "table of registrants", "bound into a printed report"],
+    ids=[
+        "logo",
+        "scrambled",
+        "table of registrants",
+        "with a subsidiary",
+        "bound into a printed report",
+    ],
 )
 def test_the_company_is_found_when_it_is_not_above_its_label(pages):
     assert read(*pages).company == "Kettle Corp."
+
+
+def test_a_logo_s_file_name_is_no_part_of_the_name():
+    assert read(cover(name="kettlelogo KETTLE CORP.")).company == "KETTLE CORP."
+
+
+def test_a_name_can_be_in_lower_case():
+    assert read(cover(name="kettle inc."), ["kettle inc. sells."]).company == "kettle inc."
+
+
+def test_a_vendor_s_front_page_gives_the_cik():
+    filing = read(["KETTLE CORP", "FORM 10-K (Annual Report)", "CIK 0000000007"], cover())
+    assert (filing.company, filing.cik, filing.ciks) == ("Kettle Corp.", 7, [7])
 
 
 def test_a_name_needs_no_legal_form():

@@ -126,6 +126,11 @@ def test_the_signatures_end_where_the_exhibits_begin(first_line, section):
     assert (last.kind, last.section) == ("exhibit", section)
 
 
+def test_a_note_s_title_can_stand_below_its_number():
+    found = sections(*ITEMS, *STATEMENTS, ["NOTE 1", "*Debt", PROSE])
+    assert found[-1] == f"{FINANCIALS} > Note 1 > Debt"
+
+
 def test_a_chart_called_exhibit_is_no_exhibit():
     assert sections(ITEMS[0], ["Exhibit 2", PROSE], *ITEMS[1:])[1:] == [BUSINESS, RISKS, DISCUSSION]
 

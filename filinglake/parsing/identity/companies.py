@@ -79,11 +79,17 @@ def first_legal_name(text: str) -> str | None:
     return next((name for name in names if not _NOT_A_FILER.search(name)), None)
 
 
-def own_name(text: str) -> str | None:
-    """The company that signs a report, and whose statements are audited."""
+def own_name(text: str, cover: str) -> str | None:
+    """The company that signs a report, and whose statements are audited.
+
+    Where subsidiaries file with their parent, the cover names the parent first.
+    """
     names = (_shortest(match["name"]) for match in _OWN_NAME.finditer(text))
     counts = Counter(name for name in names if not _NOT_A_FILER.search(name))
-    return max(counts, key=counts.__getitem__, default=None)
+    cover = cover.lower()
+    on_cover = [name for name in counts if name.lower() in cover]
+    first = min(on_cover, key=lambda name: cover.index(name.lower()), default=None)
+    return first or max(counts, key=counts.__getitem__, default=None)
 
 
 def former_names(company: str, text: str) -> list[str]:

@@ -77,7 +77,8 @@ def is_cover(page: str) -> bool:
 def read_cover(text: PlainText, index: int) -> FilingData:
     cover = text.pages(index, index + _COVER_PAGES)
     form = _form(cover)
-    cik = _CIK.search(cover)
+    # Data vendors put a page of their own before the cover, with the CIK.
+    cik = _CIK.search(text.pages(max(index - 1, 0), index + 1))
     return FilingData(
         company=_company(text, index),
         cik=int(cik[1]) if cik else None,
@@ -137,7 +138,8 @@ def _company(text: PlainText, index: int) -> str | None:
         next(filter(companies.is_legal_name, labelled), None)
         # A name with no legal form shows itself by coming again, above the signatures at least.
         or next((name for name in labelled if text.lower.count(name.lower()) > 1), None)
-        or companies.own_name(text.whole)
+        or companies.own_name(text.whole, " ".join(lines))
+        or next(filter(None, map(companies.first_legal_name, labelled)), None)
         or next(filter(companies.is_legal_name, filter(None, map(_as_name, lines))), None)
         or next(iter(labelled), None)
         or companies.most_named_company(text.lines(index, index + _NAMING_PAGES))
@@ -158,5 +160,5 @@ def _as_name(line: str) -> str | None:
     before = _BEFORE_NAME.match(line)
     name = line[before.end() if before else 0 :].strip(" _-—–,;:")
     is_name = len(name) <= _LONGEST_NAME and sum(map(str.isalpha, name)) > 0
-    is_name = is_name and len(name) > 1 and not name.islower()
+    is_name = is_name and len(name) > 1 and (" " in name or not name.islower())
     return name if is_name and not _NOT_A_NAME.search(name) else None

@@ -96,7 +96,7 @@ def _naming_listings(lines: list[str]) -> list[str]:
 
 def _company(text: PlainText) -> str | None:
     return (
-        companies.own_name(text.whole)
+        companies.own_name(text.whole, text.pages(0, 1))
         or companies.most_named_company(text.lines(0, _NAMING_PAGES))
         or companies.most_named_company(text.lines(0, len(text)))
         or next(filter(companies.is_legal_name, text.lines(0, 1)), None)

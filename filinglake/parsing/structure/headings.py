@@ -25,7 +25,7 @@ _NOT_A_HEADING = re.compile(
 _WORD = re.compile(r"[^\W\d_]{3}")
 _NOTE = re.compile(
     r"(?:(?P<named>note) ?(?P<label>\d\d?|(?<= )[A-Z](?![a-z]))\b[\s.:)–—-]*"
-    r"|\(?(?P<number>\d\d?)(?:[.):]|(?= ))[\s–—-]*)(?=[^\W\d])",
+    r"|\(?(?P<number>\d\d?)(?:[.):]|(?= ))[\s–—-]*)(?=[^\W\d]|$)",
     re.I,
 )
 _RUN_IN_END = re.compile(r"[.:](?: |$)| [–—-] (?=[A-Z][a-z]* [a-z])|\W*\(?continued\)?$", re.I)
@@ -64,7 +64,11 @@ def heading_rank(block: TextBlock, body: float) -> Rank | None:
 def note_title(block: TextBlock, previous: int, body: float) -> tuple[int, str] | None:
     """The number and title of the note that this block opens, if it follows note `previous`."""
     match = _NOTE.match(block.text)
-    if match is None or not block.text[match.end()].isupper():
+    if match is None:
+        return None
+    # A note's title can stand on the line below its number.
+    first_letter = block.text[match.end() : match.end() + 1]
+    if not (first_letter.isupper() if first_letter else match["named"]):
         return None
     label = (match["label"] or match["number"]).upper()
     number = int(label) if label.isdigit() else ord(label) - ord("A") + 1
@@ -81,7 +85,7 @@ def note_title(block: TextBlock, previous: int, body: float) -> tuple[int, str] 
         opens = (styled and previous < number <= previous + 3) or (
             is_alone and number == previous + 1 and title.istitle()
         )
-    return (number, f"Note {label}. {title}") if opens and len(title) <= 160 else None
+    return (number, f"Note {label}. {title}".rstrip(". ")) if opens and len(title) <= 160 else None
 
 
 def speaker(block: TextBlock) -> str | None:

@@ -191,7 +191,7 @@ class _Walk:
         # A heading that is repeated at the top of later pages changes nothing.
         repeats = current and current.part == item.part and item.number in ("", current.number)
         if self._in_exhibit:
-            return False
+            return self._read_unnumbered_item(item.title) and len(text) <= _LONGEST_LINE
         if not repeats:
             self.enter(item, "exhibit" if item.title.lower().startswith("exhibit") else "text")
         self._title_follows = is_item_number_alone(text)
