@@ -1,4 +1,5 @@
-# Copied into a lake's Dagster home when that is first used.
+# Copied into a lake's Dagster home when that is first used. For other storage than SQLite,
+# make a home of your own and name it in the setting dagster.home.
 telemetry:
   enabled: false
 

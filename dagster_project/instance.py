@@ -2,6 +2,7 @@
 
 from importlib.resources import files as package_files
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 
@@ -21,10 +22,18 @@ def dagster_home(files: LakeFiles, settings: Settings) -> Path:
 
 def open_instance(files: LakeFiles, settings: Settings) -> dg.DagsterInstance:
     """For a run inside a command, whose output goes to the terminal."""
-    # Capturing it too would start four processes for each run.
-    uncaptured = {
-        "module": "dagster._core.storage.noop_compute_log_manager",
-        "class": "NoOpComputeLogManager",
+    home = dagster_home(files, settings)
+    overrides: dict[str, Any] = {
+        # Capturing it too would start four processes for each run.
+        "compute_logs": {
+            "module": "dagster._core.storage.noop_compute_log_manager",
+            "class": "NoOpComputeLogManager",
+        }
     }
-    home = str(dagster_home(files, settings))
-    return dg.DagsterInstance.local_temp(home, overrides={"compute_logs": uncaptured})
+    if not settings.dagster.home:
+        overrides["event_log_storage"] = {
+            "module": "dagster_project.event_log",
+            "class": "ConnectedEventLog",
+            "config": {"base_dir": str(home / "history" / "runs")},
+        }
+    return dg.DagsterInstance.local_temp(str(home), overrides=overrides)

@@ -1,8 +1,6 @@
 """`python -m filinglake_app` is the `filinglake` command."""
 
-import sys
-
-from filinglake_app.cli import main
+from filinglake_app.cli import run
 
 if __name__ == "__main__":
-    sys.exit(main())
+    run()

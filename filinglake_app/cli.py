@@ -1,5 +1,6 @@
 """The `filinglake` command."""
 
+import gc
 import logging
 import os
 import sys
@@ -8,6 +9,16 @@ from collections.abc import Sequence
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake_app.arguments import make_parser
 from filinglake_app.output import FAILED, INTERRUPTED, WRONG_CALL, tell
+
+# Libraries make millions of lasting objects as they load, and Python would keep scanning them.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+def run() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()  # Spares the last scan, on exit.
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

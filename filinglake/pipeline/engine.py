@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from filinglake.index.interface import IndexLoader
 from filinglake.storage.delta import Query, Warehouse
-from filinglake.storage.schemas import Table
+from filinglake.storage.schemas import Table, result_schema
 
 StageFunction = Callable[[pa.RecordBatch], pa.RecordBatch]
 Advance = Callable[[float], None]
@@ -52,13 +52,6 @@ class Stage:
     @property
     def result_schema(self) -> pa.Schema:
         return result_schema(self.outputs)
-
-
-def result_schema(outputs: Sequence[Table]) -> pa.Schema:
-    """One table's rows; or, for several, a column for each that holds lists of its rows."""
-    if len(outputs) == 1:
-        return outputs[0].schema
-    return pa.schema({table.name: pa.list_(pa.struct(table.schema)) for table in outputs})
 
 
 def weighed_batches(rows: pa.Table, task_weight: int) -> Iterator[tuple[pa.RecordBatch, int]]:

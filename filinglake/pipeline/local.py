@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from filinglake.index.interface import IndexLoader
 from filinglake.index.rows import INDEX_ROWS
 from filinglake.pipeline.engine import Advance, Stage, StageFunction, Work, weighed_batches
-from filinglake.pipeline.sandbox import IDLE_SECONDS, close_sandboxes
+from filinglake.pipeline.sandbox import close_sandboxes, worker_processes
 from filinglake.storage.delta import Query, Warehouse
 from filinglake.storage.schemas import Table
 
@@ -94,9 +94,7 @@ class LocalEngine:
         if stage.runs_in == "threads" or self._workers == 1 or tasks < _TASKS_WORTH_PROCESSES:
             return self._threads
         if self._processes is None:
-            self._processes = loky.ProcessPoolExecutor(
-                self._workers, timeout=IDLE_SECONDS, env={"TOKENIZERS_PARALLELISM": "false"}
-            )
+            self._processes = worker_processes(self._workers)
         pool: Executor = self._processes
         return pool
 

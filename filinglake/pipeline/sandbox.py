@@ -1,5 +1,6 @@
 """A child process for each reading thread, so that a hang or a crash costs one file."""
 
+import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -12,11 +13,24 @@ from filinglake.errors import UnreadableInputError
 from filinglake.settings.parsing import ParsingSettings
 
 # Workers leave by themselves after this long without work, also if their parent was killed.
-IDLE_SECONDS = 10
+_IDLE_SECONDS = 10
+_ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
+# A filing is many small objects and few cycles, so Python's usual scans cost a tenth of a parse.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 Result = TypeVar("Result")
 
 _sandboxes: dict[int, loky.ProcessPoolExecutor] = {}
+
+
+def worker_processes(count: int) -> loky.ProcessPoolExecutor:
+    return loky.ProcessPoolExecutor(
+        count,
+        timeout=_IDLE_SECONDS,
+        initializer=gc.set_threshold,
+        initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),
+        env=_ONE_CORE,
+    )
 
 
 def run_sandboxed(settings: ParsingSettings, function: Callable[..., Result], *args: Any) -> Result:
@@ -43,9 +57,7 @@ def _attempt(
 ) -> Result:
     thread = threading.get_ident()
     if thread not in _sandboxes:
-        _sandboxes[thread] = loky.ProcessPoolExecutor(
-            1, timeout=IDLE_SECONDS, env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        )
+        _sandboxes[thread] = worker_processes(1)
     try:
         future = _sandboxes[thread].submit(_limited, settings.memory_mb, function, args)
         result: Result = future.result(settings.timeout_seconds)

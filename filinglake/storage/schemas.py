@@ -1,5 +1,6 @@
 """Every table's columns and key, declared once. Spark schemas and the docs derive from these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,6 +32,13 @@ class Table:
     @cached_property
     def schema(self) -> pa.Schema:
         return pa.schema({name: kind for name, (kind, _) in self.columns.items()})
+
+
+def result_schema(outputs: Sequence[Table]) -> pa.Schema:
+    """One table's rows; or, for several, a column for each that holds lists of its rows."""
+    if len(outputs) == 1:
+        return outputs[0].schema
+    return pa.schema({table.name: pa.list_(pa.struct(table.schema)) for table in outputs})
 
 
 _FILING_ID: Columns = {"filing_id": (_TEXT, "The accession number, else the content hash.")}

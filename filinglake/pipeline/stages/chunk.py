@@ -23,9 +23,11 @@ def chunk_stage(plan: Plan) -> Stage:
     return Stage(
         name="chunk",
         pending=lacking(plan, CHUNKS.name),
-        source=lambda work: f"""
+        source=lambda work: (
+            f"""
             SELECT {", ".join(_CARRIED)}, recipe, section, text, spans, LENGTH(text) AS weight
-            FROM pages WHERE filing_id IN {sql_list(work.filing_ids)}""",
+            FROM pages WHERE filing_id IN {sql_list(work.filing_ids)}"""
+        ),
         function=partial(chunk_pages, plan),
         outputs=(CHUNKS,),
         task_weight=400_000,

@@ -74,12 +74,14 @@ def page_index_stage(plan: Plan) -> Stage:
     return Stage(
         name="page_index",
         pending=lacking(plan, PAGE_INDEX.name),
-        source=lambda work: f"""
+        source=lambda work: (
+            f"""
             SELECT {columns} FROM ({embedded_chunks(plan, work.filing_ids, "number = 0")}) c
             JOIN pages p ON p.filing_id = c.filing_id AND p.sequence = c.sequence
                         AND p.page = c.page
             JOIN {FILINGS.name} f ON f.filing_id = c.filing_id
-            WHERE p.filing_id IN {sql_list(work.filing_ids)}""",
+            WHERE p.filing_id IN {sql_list(work.filing_ids)}"""
+        ),
         function=None,
         outputs=(PAGE_INDEX,),
         commit_weight=24_000_000,

@@ -1,25 +1,19 @@
 """Raw files to filings, documents, pages and tables."""
 
-import json
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
 from filinglake.errors import SkippedInputError, UnreadableInputError
-from filinglake.parsing.filing import parse_filing
 from filinglake.pipeline.catalogue import wanted
-from filinglake.pipeline.engine import Stage, Work, result_schema
+from filinglake.pipeline.engine import Stage, Work
 from filinglake.pipeline.plan import Plan
 from filinglake.pipeline.sandbox import run_sandboxed
-from filinglake.pipeline.stages.filing_rows import filing_rows, report_of
-from filinglake.settings.parsing import ParsingSettings
+from filinglake.pipeline.stages.reading import OUTPUTS, read_input, result_of
 from filinglake.storage.delta import sql_list
 from filinglake.storage.raw import get_raw
-from filinglake.storage.schemas import DOCUMENTS, FILINGS, OUTCOMES, PAGES, TABLES
-
-_OUTPUTS = (DOCUMENTS, PAGES, TABLES, OUTCOMES, FILINGS)
-_RESULT = result_schema(_OUTPUTS)
+from filinglake.storage.schemas import OUTCOMES
 
 
 def parse_stage(plan: Plan) -> Stage:
@@ -38,7 +32,7 @@ def parse_stage(plan: Plan) -> Stage:
             ) done ON w.filing_id = done.filing_id AND w.input_hash = done.input_hash""",
         source=source,
         function=partial(parse_inputs, plan),
-        outputs=_OUTPUTS,
+        outputs=OUTPUTS,
         task_weight=100_000,
         commit_weight=32_000_000,
     )
@@ -54,29 +48,8 @@ def _parse_input(plan: Plan, row: dict[str, Any]) -> pa.RecordBatch:
     settings = plan.settings.parsing
     outcome = {"input_hash": row["input_hash"], "filing_id": row["filing_id"]}
     try:
-        return run_sandboxed(settings, _read, data, row, settings, plan.parse_recipe)
+        return run_sandboxed(settings, read_input, data, row, settings, plan.parse_recipe)
     except (SkippedInputError, UnreadableInputError) as error:
         outcome["outcome"] = "skipped" if isinstance(error, SkippedInputError) else "quarantined"
         outcome |= {"reason": str(error), "recipe": plan.limits_recipe}
-        return _result({OUTCOMES.name: [outcome]})
-
-
-def _read(
-    data: bytes, row: dict[str, Any], settings: ParsingSettings, recipe: str
-) -> pa.RecordBatch:
-    lineage = {"filing_id": row["filing_id"], "input_hash": row["input_hash"], "recipe": recipe}
-    try:
-        parsed = parse_filing(data, row["name"], settings, json.loads(row["overrides"] or "{}"))
-        rows = filing_rows(parsed, lineage, row["name"], row["content_hash"])
-        rows[OUTCOMES.name] = [lineage | {"outcome": "parsed", "report": report_of(parsed.filing)}]
-        return _result(rows)
-    except (SkippedInputError, UnreadableInputError, MemoryError, ImportError):
-        raise
-    except Exception as error:
-        raise UnreadableInputError(
-            f"The reader failed on it ({type(error).__name__}: {error})."
-        ) from error
-
-
-def _result(rows: dict[str, list[dict[str, Any]]]) -> pa.RecordBatch:
-    return pa.record_batch([[rows.get(table.name, [])] for table in _OUTPUTS], schema=_RESULT)
+        return result_of({OUTCOMES.name: [outcome]})
