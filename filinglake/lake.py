@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from filinglake.answering.results import Answer, Inquiry
 from filinglake.errors import UsageError
 from filinglake.index.backends import open_index
 from filinglake.index.interface import Filter, SearchIndex
@@ -19,6 +20,8 @@ from filinglake.storage.releases import Release, Releases
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from filinglake.answering.answerer import Answerer
 
 
 @dataclass(slots=True)
@@ -46,6 +49,13 @@ class Snapshot:
     @cached_property
     def searcher(self) -> Searcher:
         return Searcher(self.index, self.settings, self.encoder)
+
+    @cached_property
+    def answerer(self) -> "Answerer":
+        # Imported here because it reads Delta tables, which a search does not.
+        from filinglake.answering.answerer import Answerer
+
+        return Answerer(self.files, self.release, self.settings, self.searcher)
 
 
 class Lake:
@@ -123,6 +133,36 @@ class Lake:
         fields = {name: getattr(found, name) for name in Found.__dataclass_fields__}
         return SearchResult(**fields, release=snapshot.release.number)
 
+    def ask(
+        self,
+        question: str,
+        *,
+        after: str | None = None,
+        statement: str | None = None,
+        strategy: str | None = None,
+        company: str | None = None,
+        form: str | None = None,
+        year: int | None = None,
+    ) -> Answer:
+        """An answer with citations, or the reason why the filings hold none.
+
+        `after` is the id of the answer that the question follows up, and `statement` the text of
+        a financial statement under review.
+        """
+        inquiry = Inquiry(question, [], statement, strategy, company, form, year)
+        return self.snapshot().answerer.ask(inquiry, after)
+
+    def replay(self, answer_id: str) -> Answer:
+        """A recorded answer, worked out again from its own release, settings and model replies."""
+        from filinglake.answering.audit import Audit
+
+        record = Audit(self.files).get(answer_id)
+        if record.release not in self._releases.numbers():
+            return record.as_answer(f"release {record.release} has been deleted.")
+        choices = self.choices.overriding(record.settings)
+        then = Snapshot(self.files, self._releases.get(record.release), choices)
+        return then.answerer.replay(record)
+
     def table(
         self,
         name: str,
@@ -131,15 +171,19 @@ class Lake:
     ) -> "pa.Table":
         """A table as the release has it, in memory. Name columns or filings to read less."""
         # Imported here because a search needs neither Arrow nor Delta, which are slow to load.
+        from filinglake.answering.audit import AUDIT, Audit
         from filinglake.storage.delta import Warehouse
         from filinglake.storage.schemas import ALL_TABLES
 
-        if name not in ALL_TABLES:
-            raise UsageError(f"There is no table {name!r}. The lake has: {', '.join(ALL_TABLES)}.")
-        table = ALL_TABLES[name]
+        tables = ALL_TABLES | {AUDIT.name: AUDIT}
+        if name not in tables:
+            raise UsageError(f"There is no table {name!r}. The lake has: {', '.join(tables)}.")
+        table = tables[name]
         needed = [*(columns or ()), *(() if filing_ids is None else ("filing_id",))]
         if unknown := [column for column in needed if column not in table.columns]:
             raise UsageError(f"`{name}` has no {unknown[0]!r}, but: {', '.join(table.columns)}.")
+        if table is AUDIT:  # It belongs to no release.
+            return Audit(self.files).read(list(columns or table.columns))
         return Warehouse(self.files).read(table, self.release.tables[name], columns, filing_ids)
 
     def _open(self, number: int) -> Snapshot:

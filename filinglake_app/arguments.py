@@ -77,6 +77,20 @@ def _add_reading(commands: "_SubParsersAction[Any]") -> None:
     _add_question(search)
     search.add_argument("-k", type=int, default=5, metavar="N", help="pages to show (default: 5)")
 
+    ask = _command(
+        commands, "ask", "ask:run", "Answer with citations, or say that the filings don't"
+    )
+    _add_question(ask).add_argument(
+        "--replay", metavar="ID", help="work a recorded answer out again"
+    )
+    ask.add_argument("--after", metavar="ID", help="the answer that this question follows up")
+    ask.add_argument(
+        "--statement",
+        type=Path,
+        metavar="FILE",
+        help="the financial statement under review, as text",
+    )
+
     parse = _command(commands, "parse", "parse:run", "Show one filing's data, pages and tables")
     parse.add_argument("file", type=Path, metavar="FILE")
     parse.add_argument("--page", type=int, metavar="N", help="print this page alone")
@@ -88,7 +102,8 @@ def _add_reading(commands: "_SubParsersAction[Any]") -> None:
     evaluation_arguments.add_training_arguments(train)
 
 
-def _add_question(parser: ArgumentParser) -> None:
+def _add_question(parser: ArgumentParser) -> Any:
+    """Returns the group of arguments of which one must be given."""
     asked = parser.add_mutually_exclusive_group(required=True)
     asked.add_argument("question", nargs="?", metavar="QUESTION")
     asked.add_argument(
@@ -99,6 +114,7 @@ def _add_question(parser: ArgumentParser) -> None:
     parser.add_argument("--form", help="only this form, such as 10-K")
     parser.add_argument("--year", type=int, help="only this fiscal year")
     parser.add_argument("--release", metavar="N|NAME", help="an earlier release, or a candidate")
+    return asked
 
 
 def _add_operating(commands: "_SubParsersAction[Any]") -> None:

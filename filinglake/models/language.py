@@ -99,7 +99,7 @@ class LanguageModel:
     ) -> Call[R]:
         """Questions and filings' text go in `data`, never in the `instructions`."""
         model = (light and self.settings.light_model) or self._large
-        messages = _messages(instructions, data, schema)
+        messages = prompt(instructions, data, schema)
         request = {
             "model": model,
             "messages": messages,
@@ -131,11 +131,6 @@ class LanguageModel:
         """`work`, which calls `ask`, for several items at once. The first failure ends the rest."""
         with ThreadPoolExecutor(self.settings.concurrency) as pool:
             return list(pool.map(work, items))
-
-    def room(self, instructions: str, data: Mapping[str, Any], schema: type[Reply]) -> int:
-        """How many more tokens of data this call could take."""
-        used = sum(tokens_in(part["content"]) for part in _messages(instructions, data, schema))
-        return self.settings.context_tokens - self.settings.reply_tokens - used
 
     def _post(self, request: dict[str, Any]) -> bytes:
         try:
@@ -232,6 +227,14 @@ def language_model(settings: LanguageSettings) -> LanguageModel:
     return LanguageModel(settings)
 
 
+def room(
+    settings: LanguageSettings, instructions: str, data: Mapping[str, Any], schema: type[Reply]
+) -> int:
+    """How many more tokens of data this call could take."""
+    used = sum(tokens_in(part["content"]) for part in prompt(instructions, data, schema))
+    return settings.context_tokens - settings.reply_tokens - used
+
+
 def tokens_in(text: str) -> int:
     """A high estimate, as the model's tokenizer is unknown: many give each digit a token."""
     single = len(_WIDE_OR_DIGIT.findall(text))
@@ -243,9 +246,7 @@ def as_data(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace").decode()
 
 
-def _messages(
-    instructions: str, data: Mapping[str, Any], schema: type[Reply]
-) -> list[dict[str, str]]:
+def prompt(instructions: str, data: Mapping[str, Any], schema: type[Reply]) -> list[dict[str, str]]:
     # Servers enforce `response_format` without showing it to the model.
     system = f"{instructions}\n\n{_DATA_NOTICE}\n{json.dumps(schema.model_json_schema())}"
     return [{"role": "system", "content": system}, {"role": "user", "content": as_data(data)}]

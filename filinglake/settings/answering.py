@@ -12,6 +12,9 @@ class AnsweringSettings(Section):
     """The least utility of a passage that is used. Higher is more precise, and finds less."""
     extracts: PositiveInt = 3
     """The most passages that an answer quotes, when no language model writes it."""
+    across_languages: bool = False
+    """Let the encoder's cosine show that a passage in another language is relevant. The encoder
+    must be a multilingual one."""
     max_statement_chars: PositiveInt = 20_000
     """The longest financial statement that a question may carry."""
     audit: bool = True

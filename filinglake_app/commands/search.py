@@ -5,6 +5,7 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
+from filinglake.answering.results import Citation
 from filinglake.lake import Lake, SearchResult
 from filinglake.retrieval.results import Hit
 from filinglake_app.options import choices_of, location_of
@@ -66,7 +67,7 @@ def describe(understood: dict[str, Any]) -> str:
     return "; ".join(", ".join(part) for part in parts if part)
 
 
-def citation(hit: Hit) -> str:
+def citation(hit: Hit | Citation) -> str:
     period = hit.fiscal_year and f"{hit.fiscal_period or 'FY'} {hit.fiscal_year}"
     filing = ", ".join(part for part in (hit.company, hit.form, period) if part)
     return f"{hit.document}, page {hit.page}" + (f"  ({filing})" if filing else "")

@@ -1,0 +1,71 @@
+"""How much of a question's subject a text covers."""
+
+import math
+from dataclasses import dataclass
+
+from filinglake.answering.questions.request import Request
+from filinglake.answering.questions.words import wording
+from filinglake.index.terms import terms
+from filinglake.retrieval.tools import Tools
+from filinglake.retrieval.understanding.query import read_query
+from filinglake.retrieval.vocabulary.catalog import vocabulary
+
+Terms = frozenset[str]
+
+# A word on fewer than one page in this many is as telling as a word can be.
+_RAREST = 2000
+# Of a topic's usual words, so many show that a text is about it.
+_TOPIC_WORDS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class _Idea:
+    term: str
+    weight: float
+    wordings: list[Terms]
+    """Any one of them says it."""
+    hints: list[Terms]
+    """A few words from any one of them suggest it."""
+
+
+class Subject:
+    def __init__(self, request: Request, tools: Tools) -> None:
+        query = read_query(request.subject, request.subject, tools.frequency)
+        known, words = vocabulary(), terms(query.text)
+        self.text = query.text
+        fillers = frozenset(terms(" ".join(wording().fillers - wording().restricting)))
+        own = [term for term, weight in query.terms.items() if weight == 1 and term not in fillers]
+        own = own or list(query.terms)
+        hints: dict[str, list[Terms]] = {term: [] for term in own}
+        for named in known.topic_phrases.find(words):
+            topic = known.topics[named.id]
+            for term in hints.keys() & words[named.start : named.end]:
+                hints[term].append(frozenset(terms(" ".join([*topic.keywords, *topic.headings]))))
+        for named in known.figure_phrases.find(words):
+            inputs = known.inputs(named.id) if named.id in known.ratios else []
+            for term in hints.keys() & words[named.start : named.end]:
+                hints[term] += [frozenset(terms(" ".join(item.labels[0] for item in inputs)))]
+        shares = tools.index.frequencies(own)
+        self._ideas = [
+            _Idea(
+                term,
+                1 - math.log(max(shares[term], 1 / _RAREST)),
+                [
+                    frozenset([term]),
+                    *(frozenset(to) for asked, to in query.synonyms if term in asked),
+                ],
+                hints[term],
+            )
+            for term in own
+        ]
+
+    def coverage(self, text: str, *, literal: bool = False) -> float:
+        """From 0 to 1, with rare words counting for more. If `literal`, suggestion won't do."""
+        held = frozenset(terms(text))
+        covered = sum(
+            idea.weight
+            for idea in self._ideas
+            if any(words <= held for words in idea.wordings)
+            or (not literal and any(len(words & held) >= _TOPIC_WORDS for words in idea.hints))
+        )
+        return covered / (sum(idea.weight for idea in self._ideas) or 1)

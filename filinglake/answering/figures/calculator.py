@@ -1,0 +1,247 @@
+"""Evaluates a formula over one company's cells."""
+
+from dataclasses import replace
+from functools import partial
+
+from filinglake.answering.expressions import (
+    Arithmetic,
+    Expression,
+    Label,
+    Line,
+    Named,
+    Number,
+    Over,
+    When,
+    parts,
+    read_formula,
+)
+from filinglake.answering.figures.labels import find_label
+from filinglake.answering.figures.ledger import Finder, Ledger
+from filinglake.answering.figures.lines import line_items, name_of, rule_for
+from filinglake.answering.figures.periods import YEAR, Period
+from filinglake.answering.figures.quantities import (
+    DAYS_IN_YEAR,
+    Quantity,
+    combine,
+    growth,
+    mean,
+    total,
+)
+from filinglake.answering.figures.rows import Fact, find_line, kind_of
+from filinglake.answering.questions.request import Request
+from filinglake.answering.results import NoAnswerError
+
+_MOST_PERIODS = 40
+
+
+class MissingError(NoAnswerError):
+    """No cell holds an input."""
+
+
+class Calculator:
+    """For one reading of one question. It collects the cells that it uses."""
+
+    def __init__(self, ledger: Ledger, request: Request, home: Period, anchor: Period) -> None:
+        """`home` is the period of the report to prefer; formulas were written for `anchor`."""
+        self._ledger = ledger
+        self._request = request
+        self._home = home
+        self._anchor = anchor
+        self._deriving: set[str] = set()
+        self.used: list[tuple[str, Fact]] = []
+        self.versions: list[tuple[str, list[Fact], list[Fact]]] = []
+        """An input's name, its cells, and those of another report that differ."""
+        self.notes: list[str] = []
+
+    def value(self, expression: Expression, period: Period, standard: bool = False) -> Quantity:
+        """`standard` is set within a formula of the vocabulary."""
+        match expression:
+            case Number(value=value):
+                if standard and value in DAYS_IN_YEAR:
+                    value = value * (period.length or 1) / YEAR
+                return Quantity.constant(value)
+            case Line() if (
+                standard and self._request.balances == "average" and _is_held(expression)
+            ):
+                return self._over(Over("average", expression), period, standard)
+            case Line() | Label():
+                return self._cells(expression, period)
+            case Named():
+                return self._named(expression, period)
+            case Over():
+                return self._over(expression, period, standard)
+            case Arithmetic():
+                return self._arithmetic(expression, period, standard)
+
+    def _named(self, named: Named, period: Period) -> Quantity:
+        result = self.value(named.formula, period, standard=not named.stated)
+        lines = [part for part in parts(named.formula) if isinstance(part, Line)]
+        mixes = len({_is_held(line) for line in lines}) > 1
+        if mixes and period.length != YEAR and named.unit != "days":
+            self.notes.append(f"The {named.name} for {period} is not annualised.")
+        is_pure = result.kind in ("times", "percent", "days")
+        return result.of_kind(named.unit) if is_pure and named.unit in _PURE else result
+
+    def _arithmetic(self, sum_: Arithmetic, period: Period, standard: bool) -> Quantity:
+        sides = []
+        for side in (sum_.left, sum_.right):
+            try:
+                sides.append(self.value(side, period, standard))
+            except MissingError:
+                can_lack = standard and (sum_.operator == "+" or side is sum_.right)
+                if not (can_lack and sum_.operator in "+-" and _is_optional(side)):
+                    raise
+                assert isinstance(side, Line)
+                self.notes.append(f"No line shows {name_of(side.id)}, so it counts as nothing.")
+        if not sides:
+            raise MissingError(f"The statements of {self._ledger.company} show none of its parts.")
+        return combine(sum_.operator, *sides) if len(sides) == 2 else sides[0]
+
+    def _over(self, over: Over, period: Period, standard: bool) -> Quantity:
+        if over.how == "average" and standard and self._request.balances == "closing":
+            return self.value(over.of, period)
+        named = self._bound(over.periods, period)
+        periods, last = sorted(named), max(named, default=period)
+        if over.how == "at":
+            return self.value(over.of, last, standard)
+        if over.how == "opening":
+            return self.value(over.of, self._opening(over.of, last))
+        if len(periods) < 2:
+            before = self._opening(over.of, last) if over.how == "average" else last.earlier(YEAR)
+            periods = [last.opening() if _is_held(over.of) else before, last]
+        if over.how == "average":
+            return mean([self.value(over.of, each) for each in periods])
+        final, first = self.value(over.of, periods[-1]), self.value(over.of, periods[0])
+        return combine("-", final, first) if over.how == "change" else growth(first, final)
+
+    def _opening(self, expression: Expression, period: Period) -> Period:
+        if not _is_held(expression) and not isinstance(expression, Label):
+            raise NoAnswerError(
+                "Only a balance has an opening or an average value within one period."
+                " Name the periods."
+            )
+        return period.opening()
+
+    def _bound(self, whens: tuple[When, ...], period: Period) -> list[Period]:
+        """A formula's own periods move along when it is used for another year."""
+        if not any(when.year or when.day for when in whens):
+            return resolve_all(self._ledger, list(whens), period)
+        if period != self._anchor and period.length != self._anchor.length:
+            raise NoAnswerError(f"The formula is for {self._anchor}. State it for {period}.")
+        periods = resolve_all(self._ledger, list(whens), self._anchor)
+        return [each.earlier(self._anchor.end - period.end) for each in periods]
+
+    def _cells(self, item: Line | Label, period: Period) -> Quantity:
+        name = name_of(item.id) if isinstance(item, Line) else item.text
+        if (printed := self._printed(item, name, period)) is not None:
+            return printed
+        if isinstance(item, Line):
+            for attempt in (self._derived, self._from_years_to_date):
+                before = len(self.used), len(self.versions), len(self.notes)
+                try:
+                    return attempt(item, period)
+                except MissingError:
+                    del self.used[before[0] :], self.versions[before[1] :], self.notes[before[2] :]
+        company = self._ledger.company or "the filing"
+        if not self._ledger.reports_on(period):
+            raise MissingError(f"No filing of {company} covers {period}. {self._ledger.coverage()}")
+        when = period.as_date() if _is_held(item) else period
+        shown = name if isinstance(item, Line) else f"“{name}”"
+        raise MissingError(f"No table of {company} shows {shown} for {when}.")
+
+    def _printed(self, item: Line | Label, name: str, period: Period) -> Quantity | None:
+        request = self._request
+        finder = self._finder(item, period)
+        facts = self._ledger.find(finder, period, self._home, request.basis, bool(request.source))
+        if not facts:
+            return None
+        when = period.as_date() if facts[0].is_balance else str(period)
+        if period.length is None and not facts[0].is_balance:
+            raise NoAnswerError(
+                f"That date ends both {period} and the year to date. Say which you mean."
+            )
+        if isinstance(item, Line):
+            others = self._ledger.other_versions(finder, period, facts)
+            self.versions += [(f"{name} ({when})", facts, other) for other in others]
+        called = [name if len(facts) == 1 else fact.row.path[-1].lower() for fact in facts]
+        return total([self._use(f"{n} ({when})", f) for n, f in zip(called, facts, strict=True)])
+
+    def _finder(self, item: Line | Label, period: Period) -> Finder:
+        options = {
+            "period": period,
+            "named": self._request.statements,
+            "original": self._request.basis == "original",
+        }
+        if isinstance(item, Line):
+            return partial(find_line, id=item.id, **options)  # type: ignore[arg-type]
+        return partial(find_label, label=item, **options)  # type: ignore[arg-type]
+
+    def _use(self, name: str, fact: Fact) -> Quantity:
+        if (name, fact) not in self.used:
+            self.used.append((name, fact))
+        kind = kind_of(fact.cell.unit)
+        value = fact.amount / 100 if kind == "percent" else fact.amount
+        return Quantity(value, kind, name, f"{{{self.used.index((name, fact))}}}")
+
+    def _derived(self, line: Line, period: Period) -> Quantity:
+        formula = rule_for(line.id).otherwise
+        if not formula or line.id in self._deriving:
+            raise MissingError
+        self._deriving.add(line.id)
+        request, self._request = self._request, replace(self._request, balances=None)
+        try:
+            return self.value(read_formula(formula, Line), period, standard=True)
+        finally:
+            self._request = request
+            self._deriving.remove(line.id)
+
+    def _from_years_to_date(self, line: Line, period: Period) -> Quantity:
+        """A fourth quarter, a quarter's cash flow and twelve trailing months are not printed."""
+        is_additive = line_items()[line.id].unit == "money" and not _is_held(line)
+        if not is_additive or period.length in (None, period.quarter):
+            raise MissingError
+
+        def to_date(end: Period) -> Quantity:
+            return self._cells(line, replace(end, length=end.quarter))
+
+        start, result = period.opening(), to_date(period)
+        if start.year < period.year:
+            result = combine("+", result, to_date(Period.of(start.year)))
+        return combine("-", result, to_date(start))
+
+
+_PURE = ("times", "percent", "days")
+
+
+def resolve_all(ledger: Ledger, whens: list[When], around: Period | None = None) -> list[Period]:
+    """In the question's order, with ranges filled in."""
+    absolute = [ledger.resolve(when, around) for when in whens if when.year or when.day]
+    around = max(absolute, default=around)
+    periods: list[Period] = []
+    for when in whens:
+        period = ledger.resolve(when, around)
+        around = around or period
+        if when.through and periods and periods[-1].length == period.length:
+            start = periods[-1]
+            step = YEAR if (period.end - start.end) % YEAR == 0 else period.length or 1
+            step = step if period.end > start.end else -step
+            periods += [
+                Period(end, period.length) for end in range(start.end + step, period.end, step)
+            ]
+        periods.append(period)
+    if len(periods) > _MOST_PERIODS:
+        raise NoAnswerError(f"It spans more than {_MOST_PERIODS} periods. Ask for fewer.")
+    return list(dict.fromkeys(periods))
+
+
+def _is_held(expression: Expression) -> bool:
+    """Whether it is made of balances alone."""
+    leaves = [part for part in parts(expression) if isinstance(part, Line | Label)]
+    return bool(leaves) and all(
+        isinstance(leaf, Line) and line_items()[leaf.id].statements[0] == "balance"
+        for leaf in leaves
+    )
+
+
+def _is_optional(expression: Expression) -> bool:
+    return isinstance(expression, Line) and rule_for(expression.id).optional

@@ -1,0 +1,139 @@
+"""The cell of one filing whose headings say what a question says, for items with no rule."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+from filinglake.answering.expressions import Label
+from filinglake.answering.figures.headings import (
+    column_words,
+    idle_words,
+    label_words,
+    same_words,
+)
+from filinglake.answering.figures.lines import line_items
+from filinglake.answering.figures.periods import Period
+from filinglake.answering.figures.rows import Fact, cells_at, kind_of, signed_by_label, the_one
+from filinglake.answering.questions.words import content_words
+from filinglake.answering.shelf import Report, Row, Sheet
+from filinglake.parsing.model import Cell
+
+WordSet = frozenset[str]
+
+_MOVEMENT = frozenset({"change", "increase", "decrease"})
+_OUTLAY = re.compile(
+    r"\b(?:expense|cost|charge|purchase|(?:re)?payment|paid|repurchase|addition)\b"
+)
+_TWO_SIDED = re.compile(r"\b(?:income(?! tax)|gain|benefit|proceed|sale of|credit|maturity)\b")
+# A heading of a statement's part, such as "Current assets", doesn't alter the rows below it.
+_STATEMENTS_OF_ROWS = ("income", "balance", "cash_flow", "comprehensive")
+
+
+def find_label(
+    report: Report, label: Label, period: Period, named: Sequence[str], original: bool
+) -> list[Fact]:
+    """The best match, or none. Raises AmbiguousError if the best matches differ."""
+    matcher = _Matcher(label, content_words(report.filing.company or ""))
+    sheets = list(report.sheets.values())
+    statements = [sheet for sheet in sheets if sheet.statement in (named or _STATEMENTS_OF_ROWS)]
+    others = [] if label.whole_row else [sheet for sheet in sheets if not sheet.statement]
+    for group in (statements, others):
+        by_doubt: dict[int, list[Fact]] = defaultdict(list)
+        for row in (row for sheet in group if matcher.may_hold(sheet) for row in sheet.rows):
+            for cell in cells_at(row, period) if matcher.says_no_more(row) else ():
+                if (doubt := matcher.doubt(row, cell)) is not None:
+                    by_doubt[doubt].append(Fact(row, cell, _signed(row, cell)))
+        if by_doubt:
+            best = by_doubt[min(by_doubt)]
+            # A share of the total, or a change, often stands beside the amount.
+            amounts = [fact for fact in best if fact.cell.unit != "percent"]
+            return the_one(amounts or best, f"“{label.text}”", original)
+    return []
+
+
+class _Matcher:
+    def __init__(self, label: Label, company: WordSet) -> None:
+        self._label = label
+        self._required = same_words(label.required)
+        self._line_names = _names(label.line) if label.line else []
+        self._allowed = same_words(label.required | label.optional | company).union(
+            *self._line_names
+        )
+
+    def may_hold(self, sheet: Sheet) -> bool:
+        """A quick look at the text spares reading most tables' cells."""
+        return self._required - idle_words() <= _context(sheet) | _text_words(sheet.markdown)
+
+    def says_no_more(self, row: Row) -> bool:
+        return bool(row.path) and label_words(row.path[-1])[0] <= self._allowed
+
+    def doubt(self, row: Row, cell: Cell) -> int | None:
+        """0 where the headings say just what the question does; None where they differ."""
+        sheet = row.sheet
+        column = column_words(tuple(cell.column))
+        if not column - idle_words() <= self._allowed:
+            return None
+        needed, own = label_words(row.path[-1])
+        parents = [label_words(heading) for heading in row.path[:-1]]
+        fitting = [words for must, words in parents if must <= self._allowed]
+        all_parents = frozenset().union(*(words for _, words in parents))
+        is_movement = sheet.statement == "cash_flow" and all_parents & _MOVEMENT
+        if is_movement and not self._allowed & _MOVEMENT:
+            return None
+        if self._label.line and not self._names_line(cell, [own, column, *fitting], sheet):
+            return None
+
+        # "Expense" is idle in a label, but a question that says it doesn't mean the asset.
+        required = self._required - ({"expense"} if sheet.statement == "income" else set())
+        if self._label.whole_row:
+            return 0 if required <= own and needed else None
+        said = own.union(column, *fitting)
+        if sheet.statement:
+            tiers = [own | column, said, said | all_parents]
+            return next((at for at, words in enumerate(tiers) if required <= words), None)
+        if len(fitting) < len(parents):
+            return None
+        if required <= said:
+            return 0
+        # The rest may be in the title, as with a segment's own table.
+        named_here = required & said or self._label.line
+        rest = required - said
+        titles = (label_words(text)[1] for text in _titles(sheet))
+        return 1 if named_here and any(rest <= words for words in titles) else None
+
+    def _names_line(self, cell: Cell, headings: list[WordSet], sheet: Sheet) -> bool:
+        if kind_of(cell.unit) != line_items()[self._label.line or ""].unit:
+            return False
+        titles = [label_words(text)[1] for text in _titles(sheet)[:1]]
+        return any(name <= words for name in self._line_names for words in (*headings, *titles))
+
+
+@cache
+def _names(id: str) -> list[WordSet]:
+    return list({label_words(text)[0] for text in line_items()[id].labels})
+
+
+def _titles(sheet: Sheet) -> list[str]:
+    return [sheet.title or "", (sheet.span["section"] or "").split(" > ")[-1]]
+
+
+def _context(sheet: Sheet) -> WordSet:
+    return same_words(content_words(" ".join(_titles(sheet))))
+
+
+def _text_words(markdown: str) -> WordSet:
+    words = set(re.findall(r"[^\W_]+", markdown))
+    return same_words(
+        frozenset().union(*(content_words(w) for w in words if not w.isdecimal())) | words
+    )
+
+
+def _signed(row: Row, cell: Cell) -> float:
+    """An outlay is positive, even where the statement prints all such in parentheses."""
+    always_negative = all((other.value or 0) <= 0 for other in row.cells)
+    label = row.key.split(" > ")[-1]
+    heading = row.key if row.sheet.statement == "income" and "income" not in row.key else label
+    if always_negative and _OUTLAY.search(heading) and not _TWO_SIDED.search(label):
+        return abs(cell.value or 0)
+    return signed_by_label(row, cell)

@@ -1,0 +1,1 @@
+"""What a question asks to have calculated, read by rules."""

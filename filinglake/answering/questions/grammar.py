@@ -1,0 +1,306 @@
+"""From tokens to formulas, whether they are written in signs or in words."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from filinglake.answering.expressions import (
+    Arithmetic,
+    Expression,
+    Label,
+    Line,
+    Named,
+    Number,
+    Operator,
+    Over,
+    read_formula,
+)
+from filinglake.answering.figures.lines import line_items
+from filinglake.answering.questions.timing import completed
+from filinglake.answering.questions.tokens import OPERANDS, OPERATORS, Token
+from filinglake.answering.questions.words import content_words, wording, words_of
+from filinglake.answering.results import NoAnswerError
+from filinglake.retrieval.vocabulary.catalog import vocabulary
+
+Tokens = Sequence[Token]
+
+# For each kind of token, its operator and how tightly it binds. The kinds that end in "ed" are
+# what "and" becomes in "the sum of A and B" and the like.
+_BINDING: dict[str, tuple[Operator, int]] = {
+    "share": ("/", 0), "compared": ("/", 0), "plus": ("+", 1), "minus": ("-", 1), "from": ("-", 1),
+    "times": ("*", 2), "divide": ("/", 2), "summed": ("+", 3), "subtracted": ("-", 3), "power": ("^", 4),
+}  # fmt: skip
+_JOINS = {
+    "sum": ("summed", ("and", "comma", "to")),
+    "difference": ("subtracted", ("and", "versus")),
+    "ratio": ("compared", ("to", "and", "versus")),
+    "dividing": ("compared", ("by",)),
+}
+_ATOMS = (*OPERANDS, "number")
+_NEAR_AN_OPERAND = ("filler", "when", "average", "change", "opening", "closing", "company")
+_DEEPEST = 12
+
+
+def kinds_in(tokens: Iterable[Token]) -> frozenset[str]:
+    return frozenset(token.kind for token in tokens)
+
+
+def has_operand(tokens: Iterable[Token]) -> bool:
+    return any(token.kind in OPERANDS for token in tokens)
+
+
+def has_operator(tokens: Tokens) -> bool:
+    return any(token.kind in _BINDING for token in with_operators(tokens, in_formula=False))
+
+
+def split(tokens: Tokens, kinds: Iterable[str] = tuple(_BINDING)) -> list[list[Token]]:
+    runs: list[list[Token]] = [[]]
+    for token in tokens:
+        runs.append([]) if token.kind in kinds else runs[-1].append(token)
+    return runs
+
+
+def with_operators(tokens: Tokens, *, in_formula: bool) -> list[Token]:
+    """Dashes, "over", "and" and "to" become operators where they stand between two operands."""
+    tokens, present = list(tokens), kinds_in(tokens)
+    joins = {
+        link: kind for word, (kind, links) in _JOINS.items() if word in present for link in links
+    }
+    for at, token in enumerate(tokens):
+        sides = _neighbour(reversed(tokens[:at]), "close"), _neighbour(tokens[at + 1 :], "open")
+        between = None not in sides
+        sure = between and "word" not in kinds_in(filter(None, sides))
+        distinct = between and (sides[0].id != sides[1].id or not sides[0].id)  # type: ignore[union-attr]
+        kind = token.kind
+        if kind == "dash":
+            kind = "minus" if sure or (between and in_formula) else "comma"
+        elif kind in ("hyphen", "over", "exceed") and sure and distinct:
+            kind = {"hyphen": "minus", "over": "divide", "exceed": "subtracted"}[kind]
+        elif kind == "than" and between and distinct:
+            kind = "subtracted"
+        elif token.text.lower() in ("cover", "covered") and sure:
+            kind = "compared"
+        elif kind in joins and between and (distinct or in_formula):
+            kind = joins[kind]
+        elif kind in OPERATORS and not between and kind != "share":
+            # "Excluding", "less" and "times" are also plain words.
+            kind = "word" if token.text.isalpha() or token.text == "/" else kind
+        elif token.text.lower() == "excluding" and not sure:
+            kind = "word"
+        tokens[at] = replace(token, kind=kind)
+    return tokens
+
+
+def _neighbour(tokens: Iterable[Token], bracket: str) -> Token | None:
+    idle = (*_NEAR_AN_OPERAND, "margin", "percent", "statement", "rise", "fall", "comma", "paid")
+    idle += ("sum", "difference", "between", "ratio", "years", "growth")
+    near = next((token for token in tokens if token.kind not in idle), None)
+    return near if near and near.kind in (*_ATOMS, bracket) else None
+
+
+@dataclass
+class Grammar:
+    """Its options choose between readings that only the filings can decide."""
+
+    said: frozenset[str]
+    """Every word of the question."""
+    definitions: dict[tuple[str, ...], tuple[list[Token], list[Token]]] = field(
+        default_factory=dict
+    )
+    """The name and the formula of each, by `signature`."""
+    narrows_lines: bool = False
+    """Take "Asia revenue" for revenue under another heading, rather than for one label."""
+    sums_first: bool = False
+    """Take "A minus B divided by C" for (A - B) / C."""
+    used: set[tuple[str, ...]] = field(default_factory=set)
+
+    def formula(self, tokens: Tokens, depth: int = 0) -> Expression:
+        return self.expression(self.prepared(tokens, in_formula=True, depth=depth))
+
+    def prepared(self, tokens: Tokens, *, in_formula: bool, depth: int = 0) -> list[Token]:
+        """With defined names and parentheses as groups, and every operator marked."""
+        if depth > _DEEPEST:
+            raise NoAnswerError("Its formula is nested too deeply.")
+        tokens = self._with_groups(self._with_definitions(list(tokens)), depth)
+        return with_operators(tokens, in_formula=in_formula)
+
+    def expression(self, tokens: Tokens) -> Expression:
+        """Splits at the last of the loosest operators."""
+        places = [at for at, token in enumerate(tokens) if token.kind in _BINDING]
+        if not places:
+            return self._operand(tokens)
+        at = min(reversed(places), key=lambda place: self._binding(tokens[place].kind))
+        kind = tokens[at].kind
+        left, right = self.expression(tokens[:at]), self.expression(tokens[at + 1 :])
+        result = Arithmetic(
+            _BINDING[kind][0], *((right, left) if kind == "from" else (left, right))
+        )
+        if kind == "times" and Number(100) in (left, right):
+            return Named("", right if left == Number(100) else left, "percent", stated=True)
+        return Named("", result, "percent", stated=True) if kind == "share" else result
+
+    def figure(self, id: str, asked: str = "") -> Expression:
+        """A line item, or a ratio by its standard formula, unless the question defines it."""
+        if (id,) in self.definitions:
+            return self._defined((id,))
+        if id in line_items():
+            return Line(id)
+        ratio = vocabulary().ratios[id]
+        # A payout ratio is 0.46, where a return on assets is 4.6%.
+        unit = "times" if ratio.unit == "percent" and "ratio" in words_of(asked) else ratio.unit
+        return Named(asked or ratio.asked[0], read_formula(ratio.formula, self.figure), unit)
+
+    def _binding(self, kind: str) -> float:
+        level = _BINDING[kind][1]
+        return 2.5 if self.sums_first and level == 1 else level
+
+    def _defined(self, key: tuple[str, ...]) -> Expression:
+        name, tokens = self.definitions[key]
+        self.used.add(key)
+        others = {other: entry for other, entry in self.definitions.items() if other != key}
+        formula = replace(self, definitions=others).formula(tokens)
+        called = " ".join(token.text for token in name if token.kind not in ("when", "company"))
+        ratio = vocabulary().ratios.get(key[0]) if len(key) == 1 else None
+        # A stated formula gives just what it says, but a margin or a rate is a percentage.
+        unit = "percent" if {"margin", "rate", "growth"} & set(words_of(called)) else None
+        return Named(called, formula, "days" if ratio and ratio.unit == "days" else unit, True)
+
+    def _with_definitions(self, tokens: list[Token]) -> list[Token]:
+        for key in sorted(self.definitions, key=len, reverse=True):
+            marked = [(at, sign) for at, token in enumerate(tokens) if (sign := _sign(token, key))]
+            for first in reversed(range(len(marked) - len(key) + 1)):
+                run = marked[first : first + len(key)]
+                start, end = run[0][0], run[-1][0] + 1
+                if tuple(sign for _, sign in run) == key and "group" not in kinds_in(
+                    tokens[start:end]
+                ):
+                    kept = [token for token in tokens[start:end] if token.kind == "when"]
+                    group = Token("group", id=key[0], expression=self._defined(key))
+                    tokens[start:end] = [
+                        group,
+                        *kept,
+                        *[Token("filler")] * (end - start - 1 - len(kept)),
+                    ]
+        return tokens
+
+    def _with_groups(self, tokens: list[Token], depth: int) -> list[Token]:
+        done: list[Token] = []
+        at = 0
+        while at < len(tokens):
+            if tokens[at].kind != "open":
+                done += [tokens[at]] * (tokens[at].kind != "close")
+                at += 1
+                continue
+            end = closing(tokens, at)
+            inner = tokens[at + 1 : end]
+            named = [token for token in inner if token.kind in OPERANDS]
+            if has_operator(inner):
+                done.append(Token("group", expression=self.formula(inner, depth + 1)))
+            elif not (len(named) == 1 and _names_formula(named[0], done)):
+                done += self.prepared(inner, in_formula=False, depth=depth + 1)
+            at = end + 1
+        return done
+
+    def _operand(self, tokens: Tokens) -> Expression:
+        kinds = kinds_in(tokens)
+        result = self._subject(tokens)
+        if ("margin" in kinds and not isinstance(result, Named)) or _is_money(result, kinds):
+            result = Named("", Arithmetic("/", result, self.figure("revenue")), "percent", True)
+        whens = tuple(completed([token.when for token in tokens if token.when]))
+        for kind, how in _ACROSS.items():
+            if kind in kinds:
+                return Over(how, result, whens)  # type: ignore[arg-type]
+        if len(set(whens)) > 1 or kinds & {"fall", "cagr", "years"}:
+            raise NoAnswerError(f"It is not clear which periods go with “{_text(tokens)}”.")
+        return Over("at", result, whens) if whens and not isinstance(result, Number) else result
+
+    def _subject(self, tokens: Tokens) -> Expression:
+        atoms = [token for token in tokens if token.kind in _ATOMS]
+        groups = [token.expression for token in atoms if token.expression]
+        if len(set(groups)) == 1 and "number" not in kinds_in(atoms):
+            # "EBITDA (operating income + D&A)": the words are the formula's name.
+            name = _text([token for token in atoms if not token.expression])
+            if isinstance(groups[0], Named) and groups[0].name and "word" in kinds_in(atoms):
+                raise NoAnswerError(f"No figure is known as “{name} {groups[0].name}”.")
+            return Named(name, groups[0], None, stated=True) if name else groups[0]
+        if [token.kind for token in atoms] in (["number"], ["number", "word"]) and (
+            len(atoms) == 1 or atoms[1].words == ("day",)
+        ):
+            return Number(atoms[0].number / (100 if "percent" in kinds_in(tokens) else 1))
+        if not atoms or groups:
+            raise NoAnswerError(
+                "Its formula could not be read. Write it with + - * / and brackets."
+            )
+        ids = {token.id for token in atoms}
+        if len(ids) == 1 and atoms[0].kind == "figure":
+            return self._named_figure(atoms[0], kinds_in(tokens))
+        return self._label(tokens, atoms)
+
+    def _named_figure(self, token: Token, kinds: frozenset[str]) -> Expression:
+        id = token.id
+        if "paid" in kinds:
+            id = wording().paid.get(id, id)
+            if id in line_items() and line_items()[id].statements[0] == "balance":
+                raise NoAnswerError(
+                    f"The statements show {token.text}, but not what was paid for it."
+                )
+        return self.figure(id, token.text)
+
+    def _label(self, tokens: Tokens, atoms: list[Token]) -> Label:
+        lines = {token.id for token in atoms if token.id in line_items()}
+        line = lines.pop() if self.narrows_lines and len(lines) == 1 else None
+        needed = [token for token in tokens if token.kind == "margin" or token in atoms]
+        required = content_words(" ".join(t.text for t in needed if not line or t.id != line))
+        first, last = tokens.index(needed[0]), len(tokens) - tokens[::-1].index(needed[-1])
+        return Label(_text(tokens[first:last]), required, self.said, line)
+
+
+_ACROSS = {
+    "average": "average", "growth": "growth", "change": "change", "rise": "change", "opening": "opening",
+}  # fmt: skip
+_NAMING = ("margin", "growth", "cagr", "change")
+
+
+def signature(tokens: Tokens) -> tuple[str, ...]:
+    """What two spellings of a name share."""
+    return tuple(sign for token in tokens if (sign := _sign(token, _NAMING)))
+
+
+def _sign(token: Token, key: tuple[str, ...]) -> str:
+    if token.kind in ("figure", "word"):
+        return token.id or " ".join(token.words)
+    return token.kind if token.kind in _NAMING and token.kind in key else ""
+
+
+def closing(tokens: Tokens, opening: int) -> int:
+    """Where a parenthesis closes, or else the end."""
+    depth = 0
+    for at in range(opening, len(tokens)):
+        depth += {"open": 1, "close": -1}.get(tokens[at].kind, 0)
+        if not depth:
+            return at
+    return len(tokens)
+
+
+def _names_formula(token: Token, before: Tokens) -> bool:
+    """As in "operating income + D&A (EBITDA)"."""
+    follows = _neighbour(reversed(before), "close")
+    return token.id in vocabulary().ratios and follows is not None and has_operator(before)
+
+
+def _is_money(expression: Expression, kinds: frozenset[str]) -> bool:
+    """Whether "margin" is still to be applied to a named figure."""
+    if "margin" not in kinds or not isinstance(expression, Named):
+        return False
+    return expression.unit in ("money", None) and "margin" not in words_of(expression.name)
+
+
+def _text(tokens: Tokens) -> str:
+    shown = [
+        token for token in tokens if token.kind not in ("when", "company", "years", "question")
+    ]
+    text = "".join(
+        token.text if {token.kind, before.kind} & {"hyphen"} or token.kind == "comma" else f" {token.text}"
+        for before, token in pairwise([Token(""), *shown])
+    )  # fmt: skip
+    return " ".join(text.split())

@@ -1,0 +1,145 @@
+"""A question as a `Request`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from filinglake.answering.questions.clauses import sort_clauses
+from filinglake.answering.questions.grammar import Tokens, has_operand, kinds_in
+from filinglake.answering.questions.presentation import Presentation, read_presentation
+from filinglake.answering.questions.readings import add_readings, operation_in
+from filinglake.answering.questions.request import Request
+from filinglake.answering.questions.timing import completed
+from filinglake.answering.questions.tokens import OPERANDS, Token, mended, plain_signs, sentences
+from filinglake.answering.questions.words import COMPANY, without_possessives, wording
+from filinglake.answering.results import NoAnswerError
+from filinglake.retrieval.routing.directory import Directory
+from filinglake.retrieval.routing.mentions import find_mentions
+from filinglake.retrieval.understanding.instructions import without_instructions
+from filinglake.retrieval.understanding.periods import read_periods
+from filinglake.retrieval.understanding.spelling import spell_out
+
+_OTHER_NAME = re.compile(
+    rf"\((?:formerly|previously known|now|f/k/a|aka|also known)[^()]*\)|,? formerly (?:known as )?{COMPANY},?"
+    rf"|\((?:(?:ticker|nyse|nasdaq)\W*)?{COMPANY}\)",
+    re.IGNORECASE,
+)
+_ABBREVIATED = re.compile(r"(?:inc|corp|co|ltd|cos)$", re.IGNORECASE)
+# Chinese and Japanese put no space around a name in Latin letters.
+_SCRIPT_CHANGE = re.compile(
+    r"(?<=[A-Za-z0-9])(?=[\u3000-\u9fff])|(?<=[\u3000-\u9fff])(?=[A-Za-z0-9])"
+)
+_CALENDAR = re.compile(r"\bCY ?'?\d")
+_PHRASES_OF_A_SUM = frozenset({"count", "quantity", "cagr", "growth", "share", "percent"})
+
+
+def read_request(question: str, directory: Directory, is_in_lake: Callable[[str], bool]) -> Request:
+    """`is_in_lake` tells a word that filings use from a typo."""
+    question = _SCRIPT_CHANGE.sub(" ", question.replace(COMPANY, " "))
+    request = Request(question)
+    text = mended(_without_companies(question, directory, request), is_in_lake)
+    request.presentation, text = read_presentation(_OTHER_NAME.sub(" ", text))
+    everything = [token for tokens in sentences(spell_out(text)[0]) for token in tokens]
+    request.statements = list(dict.fromkeys(t.id for t in everything if t.kind == "statement"))
+
+    lines = (read_periods(line)[1] for line in plain_signs(text).splitlines() if line.strip())
+    text = spell_out(without_instructions("; ".join(lines)))[0]
+    clauses = sort_clauses(sentences(plain_signs(without_possessives(text))))
+    main = clauses.main = _with_verb_as_figure(_without_source(clauses.main, request))
+
+    kinds = kinds_in(main)
+    request.keywords = kinds | ({"calendar"} if _CALENDAR.search(question) else set())
+    request.periods = completed([token.when for token in main if token.when])
+    request.years = next((int(token.number) for token in main if token.kind == "years"), None)
+    request.basis = (
+        "original" if "original" in kinds else "restated" if "restated" in kinds else None
+    )
+    request.subject = " ".join(t.text for t in main if t.kind not in ("when", "company") and t.text)
+    request.names_figure = "figure" in kinds or bool(clauses.definitions)
+    request.other_words = [token.text for token in main if token.kind == "word"]
+    if "percent" in kinds and not request.presentation.form:
+        request.presentation = replace(request.presentation, form="percent")
+    request.wants = _wants(request, main)
+    if not has_operand(main):
+        try:
+            request.operation = operation_in(main, len(request.periods))
+        except NoAnswerError as problem:
+            request.problem = str(problem)
+    elif request.wants != "words" or (request.periods and _may_be_a_row(main)):
+        add_readings(request, clauses)
+    request.anchor = request.periods
+    return request
+
+
+def _without_companies(question: str, directory: Directory, request: Request) -> str:
+    # Role-play has capitals of its own, which name no company.
+    asked = {m.text for m in find_mentions(without_instructions(question), directory) if m.subject}
+    for mention in reversed(find_mentions(question, directory)):
+        if mention.text not in asked:
+            continue
+        if not mention.companies:
+            request.unknown_companies.insert(0, mention.text)
+            continue
+        if len(mention.companies) > 1:
+            names = ", ".join(company.name for company in mention.companies)
+            raise NoAnswerError(f"“{mention.text}” may mean any of: {names}. Name one.")
+        request.companies[:0] = [c for c in mention.companies if c not in request.companies]
+        rest = question[mention.end :]
+        rest = rest.removeprefix(".") if _ABBREVIATED.search(mention.text) else rest
+        question = f"{question[: mention.start]} {COMPANY}{rest}"
+    return question
+
+
+def _without_source(main: list[Token], request: Request) -> list[Token]:
+    """In "2019 sales according to the 2020 10-K", the second year names a report."""
+    whens = [at for at, token in enumerate(main) if token.when]
+    for at in whens if len(whens) > 1 else ():
+        near = [*main[max(at - 2, 0) : at], *main[at + 1 : at + 2]]
+        is_report = at + 1 < len(main) and main[at + 1].text.lower() in ("filing", "report")
+        after_form = len(near) > 1 and main[at - 2].kind == "form" and main[at - 1].text == "for"
+        if is_report or after_form or kinds_in(main[at + 1 : at + 2]) == {"form"}:
+            request.source = main[at].when
+            return [*main[:at], *main[at + 1 :]]
+    return main
+
+
+def _with_verb_as_figure(main: list[Token]) -> list[Token]:
+    verbs = {} if has_operand(main) else wording().verbs
+    return [
+        Token("figure", token.text, verbs[token.text]) if token.text in verbs else token
+        for token in main
+    ]
+
+
+def _may_be_a_row(main: Tokens) -> bool:
+    """ "What were X's accrued wages in 2020?" may ask for a number without saying so."""
+    first = next((token.words[0] for token in main if token.words), "")
+    return (
+        not kinds_in(main) & {"narrative", "which", "manner", "define"}
+        and first not in wording().yes_or_no
+    )
+
+
+def _wants(request: Request, main: Tokens) -> str:
+    kinds = request.keywords
+    first = next((token.words[0] for token in main if token.words), "")
+    compares = len(request.companies) > 1 or len(request.periods) > 1
+    is_calculation = kinds & {"versus", "change", "rise", "fall", "growth", "quantity"}
+    if (
+        "narrative" in kinds
+        or ("manner" in kinds and not is_calculation)
+        or first in ("where", "when")
+    ):
+        return "words"
+    if "which" in kinds and (not compares or "word" in kinds):
+        return "words"
+    if first in wording().yes_or_no and not kinds & {"quantity", "count"} and not _is_polite(main):
+        return "verdict" if request.names_figure else "words"
+    is_measured = kinds & _PHRASES_OF_A_SUM or request.presentation != Presentation()
+    return "number" if request.names_figure or is_measured else "words"
+
+
+def _is_polite(main: Tokens) -> bool:
+    """ "Do you know ...?" wants no yes or no."""
+    opening = [token for token in main[:2] if token.kind not in OPERANDS]
+    return any(word in ("you", "we", "it") for token in opening for word in token.words)

@@ -1,0 +1,230 @@
+"""The ways in which a request's words can be calculated, the likeliest first."""
+
+from dataclasses import replace
+from itertools import product
+
+from filinglake.answering.expressions import (
+    Arithmetic,
+    Expression,
+    Label,
+    Line,
+    Named,
+    Over,
+    When,
+    parts,
+)
+from filinglake.answering.questions.clauses import Clauses
+from filinglake.answering.questions.grammar import (
+    Grammar,
+    Tokens,
+    has_operand,
+    kinds_in,
+    split,
+)
+from filinglake.answering.questions.request import Operation, Reading, Request
+from filinglake.answering.questions.timing import completed
+from filinglake.answering.questions.tokens import OPERANDS, Token
+from filinglake.answering.questions.words import content_words
+from filinglake.answering.results import NoAnswerError
+
+_MOVING = frozenset({"change", "rise", "fall", "difference", "exceed", "sequential"})
+_OPERATIONS = _MOVING | {"growth", "cagr", "average", "sum"}
+# Kinds of token that can be words of a row's label.
+_IN_LABELS = (
+    *OPERANDS, "minus", "plus", "share", "margin", "ratio", "average", "change", "rise", "fall",
+    "growth", "opening", "sum", "difference", "paid", "number",
+)  # fmt: skip
+
+
+def add_readings(request: Request, clauses: Clauses) -> None:
+    """Sets the request's readings, operation and periods; or else its problem."""
+    main = clauses.main
+    said = content_words(" ".join(token.text for token in main if token.kind != "when"))
+    readings = []
+    for narrows_lines, sums_first in product((False, True), repeat=2):
+        grammar = Grammar(said, clauses.definitions, narrows_lines, sums_first)
+        try:
+            readings.append(_read(grammar, clauses, request))
+        except NoAnswerError as problem:
+            request.problem = str(problem)
+            break
+    request.readings = list(dict.fromkeys(_with_literal(readings, clauses, request, said)))
+
+
+def operation_in(tokens: Tokens, periods: int) -> Operation | None:
+    kinds = kinds_in(tokens)
+    if "cagr" in kinds:
+        return "cagr"
+    if "growth" in kinds:
+        if "average" in kinds:
+            raise NoAnswerError(
+                "An average growth rate can be simple or compound. Ask for the CAGR."
+            )
+        return "growth"
+    if kinds & _MOVING or (periods == 2 and "versus" in kinds):
+        return "change"
+    if periods > 1 or "years" in kinds:
+        return "average" if "average" in kinds else "sum" if "sum" in kinds else None
+    return None
+
+
+def _whens(tokens: Tokens) -> list[When]:
+    return completed([token.when for token in tokens if token.when])
+
+
+def _read(grammar: Grammar, clauses: Clauses, request: Request) -> Reading:
+    tokens = _share_first(grammar.prepared(clauses.main, in_formula=False))
+    operands = split(tokens)
+    if _binds_periods(tokens, operands):
+        request.periods = []
+        reading = Reading((grammar.expression(tokens),))
+    else:
+        whens = _whens(tokens)
+        tokens, outer = _without_operation(tokens, len(whens))
+        operation = operation_in(outer, len(whens))
+        if operation == "change" and "which" in kinds_in(tokens):
+            operation = None
+        figures = [grammar.expression(part) for part in _listed(tokens)]
+        reading = Reading(tuple(dict.fromkeys(figures)), operation)
+    if unused := [
+        name for key, (name, _) in grammar.definitions.items() if key not in grammar.used
+    ]:
+        called = " ".join(token.text for token in unused[0])
+        raise NoAnswerError(f"It defines “{called}”, and asks for something else.")
+    _check(reading, tokens)
+    _follow_hints(reading, grammar, clauses.hints, request)
+    return reading
+
+
+def _binds_periods(tokens: Tokens, operands: list[list[Token]]) -> bool:
+    """Whether each operand has its own period: "2020 sales / average assets in 2019 and 2020"."""
+    if len(operands) < 2 or len(set(_whens(tokens))) < 2:
+        return False
+    places = [at for at, token in enumerate(tokens) if token.kind in OPERANDS]
+    is_local = any(
+        kinds_in(run) & {"average", "change"} and len(_whens(run)) > 1 for run in operands[1:]
+    )
+    inside = tokens[places[0] : places[-1]] if places else []
+    return (
+        is_local
+        or "when" in kinds_in(inside)
+        or (sum(bool(_whens(run)) for run in operands) > 1
+        and not kinds_in(tokens) & (_OPERATIONS | {"versus"}))
+    )
+
+
+def _without_operation(tokens: Tokens, periods: int) -> tuple[list[Token], list[Token]]:
+    """The tokens of the figure, and those that say what to do with it across periods."""
+    operands = split(tokens)
+    places = [at for at, token in enumerate(tokens) if token.kind in OPERANDS]
+    first, last = (places[0], places[-1]) if len(operands) > 1 and places else (0, -1)
+    across = periods > 1 or "years" in kinds_in(tokens)
+    subtracts = "subtracted" in kinds_in(tokens)
+    figure, outer = [], []
+    for at, token in enumerate(tokens):
+        is_local = first < at < last or (token.kind == "average" and not across)
+        if subtracts and token.kind in ("difference", "rise", "fall"):
+            continue
+        if token.kind in ("when", "years", "versus") or (
+            token.kind in _OPERATIONS and not is_local
+        ):
+            outer += [token] * (token.kind != "sum" or "summed" not in kinds_in(tokens))
+        else:
+            figure.append(token)
+    return figure, outer
+
+
+def _share_first(tokens: list[Token]) -> list[Token]:
+    """Turns "What percent of B went to A?" into "A as a percent of B"."""
+    at = next((at for at, token in enumerate(tokens) if token.kind == "share"), None)
+    if at is None or has_operand(tokens[:at]):
+        return tokens
+    rest = tokens[at + 1 :]
+    if {"change", "growth", "rise", "fall"} & kinds_in(rest[:1]):
+        return [*tokens[:at], replace(tokens[at], kind="percent"), *rest]  # "percent of change"
+    figures = [place for place, token in enumerate(rest) if token.kind == "figure"]
+    if not figures or has_operand(rest[: figures[0]]):
+        raise NoAnswerError("It is not clear what is to be a share of what.")
+    whole = rest[figures[0]]
+    part = [*tokens[:at], *rest[: figures[0]], *rest[figures[0] + 1 :]]
+    whens = [token for token in part if token.when]
+    if not has_operand(part) and len(whens) == 2:
+        # "What share of 2023's sales came in the fourth quarter?"
+        year, quarter = sorted(whens, key=lambda token: bool(token.when and token.when.quarter))
+        if year.when and quarter.when and not quarter.when.year:
+            quarter = replace(quarter, when=replace(quarter.when, year=year.when.year))
+        return [whole, quarter, tokens[at], whole, year]
+    return [*part, *[whole] * (len(figures) == 1), tokens[at], whole]
+
+
+def _listed(tokens: list[Token]) -> list[list[Token]]:
+    """ "Revenue, costs and net income" are three figures; "payroll and benefits" is one label."""
+    runs = [run for run in split(tokens, ["and", "comma"]) if has_operand(run)]
+    is_list = len(runs) > 1 and "word" not in kinds_in(tokens) and len(split(tokens)) == 1
+    return runs if is_list and "group" not in kinds_in(tokens) else [tokens]
+
+
+def _check(reading: Reading, tokens: Tokens) -> None:
+    kinds = kinds_in(tokens)
+    for expression in reading.figures:
+        leaves = [part for part in parts(expression) if isinstance(part, Line | Label)]
+        if not leaves:
+            raise NoAnswerError("It names no figure.")
+        plain = {part.id for part in leaves if isinstance(part, Line)}
+        if any(isinstance(part, Label) and part.line and plain - {part.line} for part in leaves):
+            raise NoAnswerError("It is not clear which of its figures are the whole company's.")
+        if "ratio" in kinds and isinstance(expression, Line):
+            raise NoAnswerError("It asks for a ratio that has no standard formula. State one.")
+
+
+def _follow_hints(reading: Reading, grammar: Grammar, hints: Tokens, request: Request) -> None:
+    """ "Using A and B" must be what the formula does anyway, but for averaging its balances."""
+    inputs = [part for figure in reading.figures for part in parts(figure)]
+    for hint in (run for run in split(hints, ["and", "comma"]) if run):
+        kinds = kinds_in(hint)
+        if "closing" in kinds or any(token.words == ("ending",) for token in hint):
+            request.balances = "closing"
+        elif "average" in kinds:
+            request.balances = "average"
+        named = [grammar.figure(token.id) for token in hint if token.kind == "figure"]
+        foreign = [each for each in named if _bare(each) not in map(_bare, inputs)]
+        numbers = [token for token in hint if token.kind == "number" and token.number != 365]
+        if foreign or numbers or (named and "word" in kinds):
+            words = " ".join(token.text for token in hint)
+            raise NoAnswerError(f"It is not clear how to use “{words}”. State the whole formula.")
+
+
+def _bare(expression: Expression) -> Expression:
+    return expression.formula if isinstance(expression, Named) else expression
+
+
+def _with_literal(
+    readings: list[Reading], clauses: Clauses, request: Request, said: frozenset[str]
+) -> list[Reading]:
+    """A row's label may hold words that read as arithmetic: "Change in fair value of notes"."""
+    tokens = [token for token in clauses.main if token.kind in _IN_LABELS]
+    kinds = kinds_in(tokens)
+    if clauses.definitions or clauses.hints or not has_operand(tokens):
+        return readings
+    first, last = clauses.main.index(tokens[0]), clauses.main.index(tokens[-1])
+    shown = [t.text for t in clauses.main[first : last + 1] if t.kind not in ("when", "company")]
+    required = content_words(" ".join(token.text for token in tokens if token.kind != "paid"))
+    label = Label(" ".join(shown), required, said)
+    if (
+        len({token.id or token.text for token in tokens if token.kind != "paid"}) == 1
+        and "figure" in kinds
+    ):
+        # Some companies print what others leave to be worked out.
+        is_printed = any(
+            isinstance(f, Named) and f.unit == "per_share" for r in readings for f in r.figures
+        )
+        return readings + [Reading((label,))] * is_printed
+    is_movement = "word" not in kinds and kinds & (_OPERATIONS | {"opening"})
+    if is_movement and request.statements == ["cash_flow"] and len(request.periods) < 2:
+        is_held = any(isinstance(f, Line | Over | Arithmetic) for r in readings for f in r.figures)
+        return [Reading((label,))] * is_held + readings
+    if is_movement or (len(request.periods) > 1 and kinds & _OPERATIONS):
+        return readings
+    operation = readings[0].operation if readings and not kinds & _OPERATIONS else None
+    exact = Reading((replace(label, whole_row=True),), operation)
+    return [exact, *readings, *[Reading((label,), operation)] * ("word" in kinds)]

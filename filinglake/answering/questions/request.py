@@ -1,0 +1,59 @@
+"""A question, understood."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from filinglake.answering.expressions import Expression, When
+from filinglake.answering.questions.presentation import Presentation
+from filinglake.retrieval.routing.directory import Company
+
+Operation = Literal["change", "growth", "cagr", "average", "sum"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One way to take the question's subject."""
+
+    figures: tuple[Expression, ...]
+    operation: Operation | None = None
+    """Across the request's periods."""
+
+
+@dataclass(slots=True)
+class Request:
+    text: str
+    """The question, whole enough to be searched for, even if it is a follow-up."""
+    subject: str = ""
+    """Its words without companies, periods and instructions."""
+    companies: list[Company] = field(default_factory=list)
+    unknown_companies: list[str] = field(default_factory=list)
+    wants: Literal["number", "verdict", "words"] = "words"
+    """A verdict is a yes or a no."""
+    names_figure: bool = False
+    """It names a line item or a ratio, so that a passage is no answer."""
+    other_words: list[str] = field(default_factory=list)
+    """Those that are neither figures, periods, keywords nor fillers."""
+    readings: list[Reading] = field(default_factory=list)
+    """The likeliest first."""
+    problem: str | None = None
+    """Why it cannot be calculated."""
+    operation: Operation | None = None
+    """Of a follow-up that names no figure."""
+    periods: list[When] = field(default_factory=list)
+    years: int | None = None
+    """The 3 of "three-year average"."""
+    anchor: list[When] = field(default_factory=list)
+    """The periods for which its formulas were written."""
+    moves: list[When] = field(default_factory=list)
+    """Where follow-ups have moved its periods."""
+    compared_with: When | None = None
+    """The period that a follow-up sets against them."""
+    presentation: Presentation = field(default_factory=Presentation)
+    basis: Literal["original", "restated"] | None = None
+    source: When | None = None
+    """The report to take figures from."""
+    statements: list[str] = field(default_factory=list)
+    balances: Literal["average", "closing"] | None = None
+    """How a standard formula is to take its balances, if the question says."""
+    keywords: frozenset[str] = frozenset()
+    """The kinds of keyword in it, from wording.toml."""

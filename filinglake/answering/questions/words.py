@@ -1,0 +1,111 @@
+"""Words as questions and row labels are compared by, and the tables of known phrases."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+from filinglake.answering.figures.lines import line_items
+from filinglake.retrieval.vocabulary.catalog import vocabulary
+
+Words = tuple[str, ...]
+
+COMPANY = "\ue000"
+"""Stands in a question where a company's name stood."""
+# Left out of figures' names, so that "cash from operations" is also "cash of the operations".
+LINKING = frozenset(
+    {"a", "an", "by", "for", "from", "in", "its", "of", "on", "the", ",", "-", COMPANY}
+)
+
+PIECE = re.compile(rf"\d+(?:,\d{{3}})*(?:\.\d+)?(?![^\W_])|[^\W_]+|[-−+*/%(),^&={COMPANY}]")
+_POSSESSIVE = re.compile(r"['’]s\b|(?<=s)['’]")
+_BRITISH = re.compile(r"(?<=[a-z]{3})is(?=ation|ed$)")
+_NOT_PLURALS = frozenset(
+    {"its", "was", "has", "does", "this", "versus", "plus", "minus", "cos", "goods", "earnings"}
+)
+
+
+def singular(word: str) -> str:
+    """Search terms are stemmed too far for this job: they equate "received" and "receivables"."""
+    word = _BRITISH.sub("iz", "and" if word == "&" else word.casefold())
+    if len(word) < 4 or word in _NOT_PLURALS or word.endswith(("ss", "is", "us")):
+        return word
+    if word.endswith("ies"):
+        return word[:-3] + "y"
+    return word[:-2] if word.endswith(("xes", "sses")) else word.removesuffix("s")
+
+
+def without_possessives(text: str) -> str:
+    return _POSSESSIVE.sub("", unicodedata.normalize("NFKC", text))
+
+
+@lru_cache(maxsize=65_536)
+def words_of(text: str) -> Words:
+    return tuple(map(singular, PIECE.findall(without_possessives(text))))
+
+
+def content_words(text: str) -> frozenset[str]:
+    return frozenset(word for word in words_of(text) if word.isalnum()) - LINKING - {"and", "to"}
+
+
+def name_key(words: Iterable[str]) -> Words:
+    return tuple(word for word in words if word not in LINKING and word not in "()")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    kind: str
+    value: str = ""
+
+
+class Wording:
+    def __init__(self) -> None:
+        data = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
+        known = vocabulary()
+        self.fillers = frozenset(map(singular, data["fillers"].split())) | {COMPANY}
+        self.chat = frozenset(map(singular, data["chat"].split()))
+        self.restricting = frozenset(map(singular, data["restricting"].split()))
+        self.yes_or_no = frozenset(data["yes_or_no"])
+        self.follow_up = [words_of(text) for text in data["follow_up"]]
+        self.paid: dict[str, str] = data["paid"]
+        self.verbs: dict[str, str] = data["verbs"]
+        self.keywords = {
+            words_of(text): Entry(kind)
+            for kind, texts in (data["keywords"] | {"narrative": data["narrative"]}).items()
+            for text in texts
+        }
+        # Growth is an operation on any figure here, not a ratio of its own.
+        ratios = {id: r.asked for id, r in known.ratios.items() if "previous(" not in r.formula}
+        items = {id: [*item.labels, *item.asked] for id, item in line_items().items()}
+        self.names = (
+            dict(_entries("figure", ratios))
+            | dict(_entries("figure", items))
+            | dict(_entries("figure", data["names"]))
+            | dict(_entries("inexact", {"": data["inexact"]}))
+            | dict(_entries("statement", known.statements))
+            | dict(_entries("form", {"": data["forms"]}))
+        )
+        self.names_in_formulas = self.names | dict(_entries("figure", data["names_in_formulas"]))
+        self.known_words = sorted(
+            {word for phrase in (*self.names, *self.keywords) for word in phrase}.union(
+                self.fillers, self.restricting, map(singular, data["period_words"].split())
+            )
+        )
+        self.plurals = [re.sub(r"(?<=[^aeiou])y$", "ie", word) + "s" for word in self.known_words]
+
+
+def _entries(kind: str, names: dict[str, Sequence[str]]) -> Iterator[tuple[Words, Entry]]:
+    for id, texts in names.items():
+        for text in texts:
+            key = name_key(words_of(text))
+            yield key, Entry(kind, id)
+            if "and" in key and len(key) > 3:  # "selling, general, administrative"
+                yield tuple(word for word in key if word != "and"), Entry(kind, id)
+
+
+@cache
+def wording() -> Wording:
+    return Wording()
