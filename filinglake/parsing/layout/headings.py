@@ -175,10 +175,14 @@ class _Stack:
             and not YEAR.fullmatch(under.fragments[0].text)
         ):
             # The heading under it, such as "June 30,", only finishes this one.
-            return self._ruled(fragment, room) or (under.first, under.last)
+            own = (under.first, under.last)
+            return own if own == room else self._ruled(fragment, room) or own
         if first == last and not self._may_span(fragment, first, stacked):
             return span
-        return self._ruled(fragment, room) or self._centred(fragment, span, room)
+        centred = self._centred(fragment, span, room)
+        if TABLE_NOTE.search(fragment.text) and centred == room:
+            return centred
+        return self._ruled(fragment, room) or centred
 
     def _may_span(self, fragment: Fragment, column: int, stacked: bool) -> bool:
         """A heading over a single column may be the first line of that column's own."""

@@ -46,8 +46,8 @@ def is_unpainted(span: Span) -> bool:
     return not span["alpha"] or not span["char_flags"] & _PAINTED
 
 
-def _is_thin(box: Box) -> bool:
-    return min(abs(box[2] - box[0]), abs(box[3] - box[1])) <= THICKEST_RULE
+def _is_inked(path: dict[str, Any]) -> bool:
+    return bool(min(path.get("color") or path.get("fill") or (0,)) * 255 < INK_LEVEL)
 
 
 class PdfPage:
@@ -92,15 +92,17 @@ class PdfPage:
     def thin_shapes(self) -> Iterator[Box]:
         """The boxes of the lines that are drawn on the page, and of bars as thin as lines."""
         for path in self._page.get_cdrawings():
-            if min(path.get("color") or path.get("fill") or (0,)) * 255 > INK_LEVEL:
-                continue
-            boxes = [path["rect"]]
-            if not _is_thin(boxes[0]):
-                stroked = "s" in path["type"]
-                boxes = [item[1] for item in path["items"] if item[0] == "re"]
-                boxes += [(*i[1], *i[2]) for i in path["items"] if stroked and i[0] == "l"]
-            for x0, y0, x1, y1 in filter(_is_thin, boxes):
-                yield min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+            left, top, right, bottom = box = path["rect"]
+            if bottom - top <= THICKEST_RULE or right - left <= THICKEST_RULE:
+                if _is_inked(path):
+                    yield box
+            elif len(items := path["items"]) > 1 and _is_inked(path):
+                boxes = [item[1] for item in items if item[0] == "re"]
+                if "s" in path["type"]:
+                    boxes += [(*item[1], *item[2]) for item in items if item[0] == "l"]
+                for x0, y0, x1, y1 in boxes:
+                    if min(abs(x1 - x0), abs(y1 - y0)) <= THICKEST_RULE:
+                        yield min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
     def paints_more_than(self, characters: int) -> bool:
         for span in self._spans():

@@ -55,7 +55,9 @@ def _is_picture(page: PdfPage, characters: int) -> bool:
 
 
 def _rules(page: PdfPage, turn: int) -> list[Box]:
-    boxes = [turned(box, turn, page.width, page.height) for box in page.thin_shapes()]
+    boxes = page.thin_shapes()
+    if turn:
+        boxes = (turned(box, turn, page.width, page.height) for box in boxes)
     return [box for box in boxes if box[2] - box[0] > box[3] - box[1]]
 
 
