@@ -22,7 +22,7 @@ from filinglake.answering.scope import Scope
 from filinglake.answering.shelf import Shelf
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake.index.terms import terms
-from filinglake.retrieval.searcher import Searcher, _check
+from filinglake.retrieval.searcher import Searcher, check_question
 from filinglake.settings.root import Settings
 from filinglake.storage.delta import Warehouse
 from filinglake.storage.files import LakeFiles
@@ -104,7 +104,7 @@ class Answerer:
         return answer, trail
 
     def _checked(self, inquiry: Inquiry) -> Inquiry:
-        _check(inquiry.question, 1, self._settings.retrieval)
+        check_question(inquiry.question, 1, self._settings.retrieval)
         limit = self._settings.answering.max_statement_chars
         if len(inquiry.statement or "") > limit:
             raise UsageError(

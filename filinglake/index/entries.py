@@ -161,8 +161,12 @@ def _tag(name: str, value: object) -> str:
 
 
 def recency(filing: IndexedFiling) -> str:
-    """Sorts a company's filings from first to latest, by the best date that each has."""
-    return f"{filing.filed or filing.period_end or filing.fiscal_year or 0} {filing.filing_id}"
+    """Sorts a company's filings from first to latest, by the best date that each has.
+
+    Those that give a ticker come last, so that a proxy statement does not hide the company's.
+    """
+    day = filing.filed or filing.period_end or filing.fiscal_year or 0
+    return f"{bool(filing.tickers):d} {day} {filing.filing_id}"
 
 
 def dump_page(page: IndexedPage) -> bytes:

@@ -105,7 +105,7 @@ class SearchIndex(Protocol):
         """The stored pages, in the order asked for. Keys that are not in the index are left out."""
 
     def companies(self) -> list[IndexedFiling]:
-        """The latest filing under each distinct company name."""
+        """For each distinct company name, its latest filing with a ticker, or else its latest."""
 
     def filings(self, where: Filter) -> list[IndexedFiling]:
         """The filings that pass the filter's filing fields, by id."""

@@ -41,7 +41,7 @@ class Searcher:
         """
         started = perf_counter()
         tools = self.tools
-        _check(question, k, tools.settings)
+        check_question(question, k, tools.settings)
         name = strategy or tools.settings.strategy
         stages = tools.once(
             ("strategy", name),
@@ -62,7 +62,7 @@ class Searcher:
         return Found(hits, name, search.understood, search.notes, steps, _ms_since(started))
 
 
-def _check(question: str, k: int, settings: RetrievalSettings) -> None:
+def check_question(question: str, k: int, settings: RetrievalSettings) -> None:
     if len(question) > settings.max_question_chars:
         raise UsageError(
             f"The question has {len(question):,} characters and the limit is"

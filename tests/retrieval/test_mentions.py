@@ -95,7 +95,7 @@ def test_a_company_by_any_name(directory, question, company):
 
 
 def test_a_comparison_names_each(directory):
-    assert named("TGT vs Costco and Walmart inventory", directory) == [
+    assert named("TGT in fiscal 2024 vs Costco and Walmart inventory", directory) == [
         "TARGET CORP",
         "COSTCO WHOLESALE CORP /NEW",
         "Wal-Mart Stores, Inc.",

@@ -72,9 +72,10 @@ class Directory:
         self._add_all(latest_filings)
         self._add_other_names()
         listed = {company for companies in self.tickers.values() for company in companies}
-        self._unlisted: dict[str, list[tuple[str, Company]]] = defaultdict(list)
-        for key, companies in self.names.items():
-            self._unlisted[key[:1]] += [(key, one) for one in companies if one not in listed]
+        self._unlisted: dict[str, list[Company]] = defaultdict(list)
+        for company in dict.fromkeys(self._by_name.values()):
+            if company.words and company not in listed:
+                self._unlisted[company.words[0][0]].append(company)
         self._spellings = [*self.names, *self.beginnings]
 
     def __len__(self) -> int:
@@ -108,15 +109,15 @@ class Directory:
         ]
 
     def guess_ticker(self, key: str) -> list[Company]:
-        """The one company of unknown ticker whose name has these letters in order, as in NFLX.
+        """The company of unknown ticker whose first word has these letters in order, as in NFLX.
 
         Covers have given tickers only since 2019.
         """
         if len(key) not in _TICKER_LENGTHS:
             return []
         letters = re.compile(".*?".join(map(re.escape, key)))
-        found = {company for name, company in self._unlisted[key[0]] if letters.match(name)}
-        return list(found) if len(found) == 1 else []
+        found = [one for one in self._unlisted.get(key[0], []) if letters.match(one.words[0])]
+        return found if len({one.words[0] for one in found}) == 1 else []
 
     def nearest(self, key: str) -> tuple[list[Company], int]:
         """The companies whose name a typo could have turned into `key`, and how many slips."""

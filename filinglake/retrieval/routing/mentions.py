@@ -30,6 +30,7 @@ _INSIDE_NAME = re.compile(r"[ .,-]{0,2}")
 _LISTING = re.compile(
     r"(?:[ ,/(]|and|or|vs\.?|versus|with|against|than|compared?|to|&|that of|those of)+", re.I
 )
+_ITS_PERIOD = re.compile(r"(?: (?:in|for|fiscal|year|fy|\w*\d\w*))+\b", re.I)
 _OTHER_NAME = re.compile(
     r" ?\(?(?:formerly|previously|now|f/k/a|aka|also)(?: known as| called)? |\s?\(", re.I
 )
@@ -330,7 +331,9 @@ def _between(question: str, one: Mention, other: Mention) -> str:
 
 def _listed(question: str, one: Mention, other: Mention) -> bool:
     between = _between(question, one, other)
-    return not between.isspace() and bool(_LISTING.fullmatch(between))
+    if dated := _ITS_PERIOD.match(between):
+        between = between[dated.end() :]
+    return bool(between.strip() and _LISTING.fullmatch(between))
 
 
 def _is_other_name(question: str, one: Mention, other: Mention) -> bool:

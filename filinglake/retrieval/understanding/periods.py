@@ -18,6 +18,7 @@ _MENTION = re.compile(
       (?![a-eg-z])(?:[ ]?['’-]?(?P<its_year>{_SHORT_YEAR}))?
     | \b(?P<ordinal>first|second|third|fourth|1st|2nd|3rd|4th)[ -](?:fiscal[ ])?
       (?P<part>quarter|qtr|half)\b
+    | \b(?P<middle>mid-?|middle[ ]of)(?=[ ]?{YEAR})
     | (?<![\w$.])(?P<months>six|nine|6|9)(?:[ -]months\b|m(?=[ ](?:fy|{YEAR})))
     | (?:(?<![a-z]){_PREFIX.replace(" ", _SPACE)}|(?<![\d$.,])|(?<=q[1-4]))
       (?P<year>{YEAR})(?![\d%]|[.,]\d)(?:[-/](?P<next_year>{_SHORT_YEAR})(?![-/]))?
@@ -68,6 +69,8 @@ def _read(mention: re.Match[str]) -> tuple[list[Period], str]:
     if mention["month"]:
         day = month_end(int(mention["month_year"]), month_number(mention["month"]))
         return [Period(day.year, day=day, whole_month=True)], f"{day:%B} {day.year}"
+    if mention["middle"]:
+        return [Period(None, 2)], ""
     if mention["months"]:
         is_half = mention["months"].lower() in ("six", "6")
         return [Period(None, 2 if is_half else 3)], "six months" if is_half else "nine months"

@@ -1,0 +1,157 @@
+"""Tells apart the many pages that share a question's words, by how they put them together.
+
+A question that names no company has only its wording to go by, and whoever asks it tends to have
+the page in view: its phrases, its row labels and its years.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+
+from pydantic import Field, field_validator
+
+from filinglake.index.terms import terms
+from filinglake.retrieval.page_text import PageText
+from filinglake.retrieval.stages.base import Details, Stage
+from filinglake.retrieval.state import Search
+
+WEIGHTS = {
+    "rare_words": 0.9,
+    "word_pairs": 2.5,
+    "close_words": 2.7,
+    "word_triples": 2.6,
+    "named_labels": 1.5,
+    "label_words": 1.7,
+    "years": 2.3,
+    "table_years": 0.7,
+    "latest_year": 0.9,
+    "length": -0.35,
+    "labels": -0.45,
+}
+"""Log-odds, on top of the light reranker's. benchmarks/wording_weights.py fits them."""
+
+# "December 31,2018", printed without a space, is the one term 312018.
+_YEAR = re.compile(r"(?:[0-3]\d)?((?:19|20)\d\d)")
+_YEARS_IN_TEXT = re.compile(rf"(?<= ){_YEAR.pattern}(?= )")
+_HEADING_ROW = re.compile(r"^\|.*", re.MULTILINE)
+_RARITY_RANGE = (0.001, 0.9)
+"""Shares of the lake's pages. Beyond these, a term counts as no rarer and no commoner."""
+_FULL_RARITY = 10
+"""About three uncommon words. Sums of rarities are divided by it, to come out near 1."""
+_LEAST_PAIR = 0.3
+"""Even two common words say something by standing together."""
+_MOST_LABELS = 3
+"""A question seldom names more rows and columns than this."""
+
+
+class Wording(Stage):
+    """Adds to each candidate's score for the question's phrases, table labels and years."""
+
+    weights: dict[str, float] = Field(default_factory=dict)
+    """Replacements for the usual ones, by signal."""
+    routed: float = Field(default=0, ge=0)
+    """How much it all counts once a company is known, and routing has chosen the year."""
+
+    @field_validator("weights")
+    @classmethod
+    def _known(cls, weights: dict[str, float]) -> dict[str, float]:
+        if unknown := sorted(weights.keys() - WEIGHTS.keys()):
+            raise ValueError(f"there is no signal {unknown[0]!r}, but {', '.join(WEIGHTS)}")
+        return weights
+
+    def run(self, search: Search) -> Details:
+        share = self.routed if search.route and search.route.targets else 1
+        if not share:
+            return {"scored": 0}
+        own, weights = search.query.own_terms, WEIGHTS | self.weights
+        asked = Asked(search.question, own, search.tools.index.frequencies(list(own)))
+        for candidate, text in zip(search.candidates, search.pages(search.candidates), strict=True):
+            signals = asked.signals(text).items()
+            candidate.parts |= {name: share * weights[name] * value for name, value in signals}
+        search.sort()
+        return {"scored": len(search.candidates)}
+
+
+class Asked:
+    """One question, prepared for comparison with many pages."""
+
+    def __init__(
+        self, question: str, own_terms: Mapping[str, float], frequencies: Mapping[str, float]
+    ) -> None:
+        words = terms(question)
+        rarest, commonest = _RARITY_RANGE
+        self._rarities = {
+            term: -weight * math.log(min(max(frequencies[term], rarest), commonest))
+            for term, weight in own_terms.items()
+            if frequencies[term] and not _YEAR.fullmatch(term)
+        }
+        self._words = {*words, *self._rarities}
+        self._years = _years(words)
+        self._pairs = {
+            pair: _LEAST_PAIR + min(self._rarities.get(word, 0) for word in pair)
+            for pair in pairwise(words)
+            if not _years(pair)
+        }
+        self._triples = set(zip(words, words[1:], words[2:], strict=False))
+
+    def signals(self, text: PageText) -> dict[str, float]:
+        headings = [
+            terms(cell)
+            for chunk in text.page.chunks
+            if chunk.kind == "table" and (row := _HEADING_ROW.search(chunk.text))
+            for cell in row[0].split("|")
+        ]
+        labels = [*headings, *(row.split() for rows in text.rows for row in rows)]
+        return self._of_words(text) | self._of_labels(labels) | self._of_years(text, labels)
+
+    def _of_words(self, text: PageText) -> dict[str, float]:
+        words = text.whole.split()
+        held = {at: word for at, word in enumerate(words) if word in self._words}
+        runs = {(word, held.get(at + 1), held.get(at + 2)) for at, word in held.items()}
+        adjacent = {run[:2] for run in runs}
+        close = adjacent | {run[::2] for run in runs} | {pair[::-1] for pair in adjacent}
+        pairs = self._pairs
+        return {
+            "rare_words": self._rarity(held.values()) / _FULL_RARITY,
+            "word_pairs": sum(pairs[pair] for pair in pairs if pair in adjacent) / _FULL_RARITY,
+            "close_words": _share(sum(pairs[p] for p in pairs if p in close), sum(pairs.values())),
+            "word_triples": math.log1p(len(runs & self._triples)),
+            # A long page holds any words and labels by chance.
+            "length": math.log1p(len(words)),
+        }
+
+    def _of_labels(self, labels: list[list[str]]) -> dict[str, float]:
+        distinct = {frozenset(word for word in label if word[0].isalpha()) for label in labels}
+        distinct.discard(frozenset())
+        named = [label for label in distinct if label <= self._words and self._rarity(label)]
+        return {
+            "named_labels": min(len(named), _MOST_LABELS) / _MOST_LABELS,
+            "label_words": _share(
+                self._rarity(word for label in named for word in label),
+                self._rarity(self._rarities),
+            ),
+            "labels": math.log1p(len(distinct)),
+        }
+
+    def _of_years(self, text: PageText, labels: list[list[str]]) -> dict[str, float]:
+        if not self._years:
+            return {}
+        in_tables = _years(word for label in labels for word in label if word[0].isdigit())
+        return {
+            "years": float(self._years <= set(_YEARS_IN_TEXT.findall(text.whole))),
+            "table_years": len(self._years & in_tables) / len(self._years),
+            # A table comes back in each report, and is mostly asked about for its newest column.
+            "latest_year": float(max(self._years) == max(in_tables, default=None)),
+        }
+
+    def _rarity(self, words: Iterable[str]) -> float:
+        return math.fsum(self._rarities.get(word, 0) for word in set(words))
+
+
+def _years(words: Iterable[str]) -> set[str]:
+    return {year[1] for word in words if (year := _YEAR.fullmatch(word))}
+
+
+def _share(part: float, whole: float) -> float:
+    return part / whole if whole else 0
