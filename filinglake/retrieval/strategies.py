@@ -16,6 +16,7 @@ from filinglake.retrieval.stages.rewriting import Rewrite
 from filinglake.retrieval.stages.sparse import Sparse
 from filinglake.retrieval.stages.spreading import Cover, Renditions
 from filinglake.retrieval.stages.understanding import RouteQuestion, Understand
+from filinglake.retrieval.stages.wording import Wording
 from filinglake.settings.retrieval import RetrievalSettings
 
 STAGES: dict[str, type[Stage]] = {
@@ -30,6 +31,7 @@ STAGES: dict[str, type[Stage]] = {
     "parents": Parents,
     "prefer": Prefer,
     "rerank": Rerank,
+    "wording": Wording,
     "renditions": Renditions,
     "cover": Cover,
 }

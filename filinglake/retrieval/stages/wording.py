@@ -33,7 +33,8 @@ WEIGHTS = {
 
 # "December 31,2018", printed without a space, is the one term 312018.
 _YEAR = re.compile(r"(?:[0-3]\d)?((?:19|20)\d\d)")
-_YEARS_IN_TEXT = re.compile(rf"(?<= ){_YEAR.pattern}(?= )")
+_YEARS_IN_TEXT = re.compile(rf"(?<!\d){_YEAR.pattern}\b")
+_FIRST_CELL = re.compile(r"^\|[^|\n]*", re.MULTILINE)
 _HEADING_ROW = re.compile(r"^\|.*", re.MULTILINE)
 _RARITY_RANGE = (0.001, 0.9)
 """Shares of the lake's pages. Beyond these, a term counts as no rarer and no commoner."""
@@ -96,14 +97,13 @@ class Asked:
         self._triples = set(zip(words, words[1:], words[2:], strict=False))
 
     def signals(self, text: PageText) -> dict[str, float]:
-        headings = [
-            terms(cell)
-            for chunk in text.page.chunks
-            if chunk.kind == "table" and (row := _HEADING_ROW.search(chunk.text))
-            for cell in row[0].split("|")
-        ]
-        labels = [*headings, *(row.split() for rows in text.rows for row in rows)]
-        return self._of_words(text) | self._of_labels(labels) | self._of_years(text, labels)
+        tables = [chunk.text for chunk in text.page.chunks if chunk.kind == "table"]
+        headings = "".join({row[0] for table in tables if (row := _HEADING_ROW.search(table))})
+        labels = [*map(terms, headings.split("|")), *(r.split() for rs in text.rows for r in rs)]
+        found = self._of_words(text) | self._of_labels(labels)
+        if self._years:
+            found |= self._of_years(text, [headings, *_FIRST_CELL.findall("\n".join(tables))])
+        return found
 
     def _of_words(self, text: PageText) -> dict[str, float]:
         words = text.whole.split()
@@ -134,12 +134,10 @@ class Asked:
             "labels": math.log1p(len(distinct)),
         }
 
-    def _of_years(self, text: PageText, labels: list[list[str]]) -> dict[str, float]:
-        if not self._years:
-            return {}
-        in_tables = _years(word for label in labels for word in label if word[0].isdigit())
+    def _of_years(self, text: PageText, labels: list[str]) -> dict[str, float]:
+        in_tables = set(_YEARS_IN_TEXT.findall(" ".join(labels)))
         return {
-            "years": float(self._years <= set(_YEARS_IN_TEXT.findall(text.whole))),
+            "years": float(all(f"{year} " in text.whole for year in self._years)),
             "table_years": len(self._years & in_tables) / len(self._years),
             # A table comes back in each report, and is mostly asked about for its newest column.
             "latest_year": float(max(self._years) == max(in_tables, default=None)),
