@@ -4,8 +4,8 @@ from contextlib import closing
 
 import dagster as dg
 
-from assets.resources import engine_for, lake_from_environment
-from filinglake.lake import Lake, lake_files
+from assets.resources import engine_for, lake_and_settings, lake_from_environment
+from filinglake.lake import Lake
 from filinglake.settings.root import Settings
 from filinglake.storage.releases import Releases
 
@@ -52,11 +52,11 @@ def evaluation_schedule(settings: Settings) -> dg.ScheduleDefinition:
         default_status=dg.DefaultScheduleStatus["RUNNING" if running else "STOPPED"],
     )
     def tick() -> dg.RunRequest | dg.SkipReason:
-        location, choices = lake_from_environment()
-        releases = Releases(lake_files(location, choices))
+        files, current = lake_and_settings()
+        releases = Releases(files)
         if not releases.exist() or releases.head().live is None:
             return dg.SkipReason("The lake has no release yet.")
-        if choices.over(releases.remembered_settings()).evaluation.questions is None:
+        if current.evaluation.questions is None:
             return dg.SkipReason("Set evaluation.questions to have the live release scored.")
         return dg.RunRequest()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import log
 
 from filinglake.chunking.chunks import encoder_text
+from filinglake.chunking.gist import for_encoder
 from filinglake.index.interface import Filter, PageKey, SearchIndex
 from filinglake.index.terms import terms
 from filinglake.retrieval.page_text import PageText, spaced
@@ -12,6 +13,7 @@ from filinglake.retrieval.stages.reranking import passage_for_model
 from filinglake.retrieval.state import Candidate
 from filinglake.retrieval.tools import Tools
 from filinglake.retrieval.understanding.instructions import without_instructions
+from filinglake.settings.building import ChunkingSettings
 
 _RAREST = 1e-4
 """A term on a smaller share of the pages than this counts no more than one on that share."""
@@ -45,9 +47,9 @@ class Example:
 
 
 def make_examples(
-    tools: Tools, pairing: Pairing, negatives: int, *, embedded: bool
+    tools: Tools, pairing: Pairing, negatives: int, embedded: ChunkingSettings | None
 ) -> Iterator[Example]:
-    """One for each gold page. With `embedded`, the texts are those that an encoder is given.
+    """One for each gold page. With `embedded`, the texts are what such a lake embeds.
 
     Every page, right or wrong, stands as its text that is closest to the question's words, so
     that the choice of text gives no label away.
@@ -56,15 +58,18 @@ def make_examples(
     shares = tools.index.frequencies(terms(question))
     weights = {term: -log(max(share, _RAREST)) for term, share in shares.items() if share}
 
+    def as_given(text: str) -> str:
+        return for_encoder(text, embedded) if embedded else text
+
     def text_of(text: PageText) -> Text:
         page = text.page
         overlaps = [_shared(weights, chunk) for chunk in text.chunks]
         # The card wins ties, as it is what the page scorer ranks a page by.
         if not overlaps or (embedded and _shared(weights, spaced(page.card)) >= max(overlaps)):
-            return Text(page.key, page.card)
+            return Text(page.key, as_given(page.card))
         chunk = page.chunks[overlaps.index(max(overlaps))]
         if embedded:
-            return Text(page.key, encoder_text(chunk.kind, chunk.text))
+            return Text(page.key, as_given(encoder_text(chunk.kind, chunk.text)))
         return Text(page.key, passage_for_model(Candidate(page.key, chunk.number), text))
 
     keys = _hard_negatives(tools.index, pairing, terms(question), negatives)
@@ -72,7 +77,7 @@ def make_examples(
     for positive in map(text_of, tools.pages(pairing.pages)):
         if positive.text:
             others = tuple(text for text in wrong if text.text not in ("", positive.text))
-            yield Example(question, positive, others, frozenset(pairing.pages))
+            yield Example(as_given(question), positive, others, frozenset(pairing.pages))
 
 
 def _hard_negatives(

@@ -124,8 +124,9 @@ def _examples(
     lake: Lake, kind: Kind, pairings: list[Pairing], depth: int, advance: Callable[[float], None]
 ) -> list[Example]:
     tools, examples = lake.snapshot().searcher.tools, list[Example]()
+    embedded = lake.settings.chunking if kind == "page-scorer" else None
     for pairing in pairings:
-        examples += make_examples(tools, pairing, depth, embedded=kind == "page-scorer")
+        examples += make_examples(tools, pairing, depth, embedded)
         advance(1)
     return examples
 
