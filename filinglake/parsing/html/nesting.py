@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from filinglake.errors import UnreadableInputError
 
-# Filings reach a few hundred.
+# Filings nest a few dozen deep, or some hundreds where they leave tags unclosed.
 MAX_NESTING = 20_000
 # A parser reopens every unclosed `<b>` or `<font>` in each later paragraph, unless it is a repeat.
 MAX_UNCLOSED_STYLES = 300

@@ -56,7 +56,7 @@ def _rules_between_pages(items: list[Item]) -> list[int]:
 
 
 def _after_page_numbers(items: list[Item]) -> list[int]:
-    """The places after the longest run of lone numbers that count up by one, a page apart."""
+    """The places after lone numbers that count up by one, a page apart. Counts may restart."""
     # Both are keyed by the number that would come next.
     runs: dict[int, list[int]] = {}
     reached: dict[int, int] = {}
@@ -72,5 +72,4 @@ def _after_page_numbers(items: list[Item]) -> list[int]:
             run.append(position + 1)
             if len(run) > len(runs.get(number + 1, ())):
                 runs[number + 1], reached[number + 1] = run, size
-    longest = max(runs.values(), key=len, default=[])
-    return longest if len(longest) >= _MIN_NUMBERED_PAGES else []
+    return sorted(end for run in runs.values() if len(run) >= _MIN_NUMBERED_PAGES for end in run)

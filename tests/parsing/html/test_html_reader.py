@@ -102,8 +102,9 @@ def test_pages_follow_the_filings_own_breaks(between):
 
 @pytest.mark.parametrize("foot", ["<p>{}</p><hr>", "<p>-{}-</p>", "<p>Page {}</p>"])
 def test_printed_page_numbers_end_pages_where_nothing_else_does(foot):
-    html = "".join(f"<p>{SENTENCE * 2}</p>{foot.format(number)}" for number in range(1, 8))
-    assert [len(page) for page in texts(html)] == [2] * 7
+    numbers = [*range(1, 8), *range(1, 6)]
+    html = "".join(f"<p>{SENTENCE * 2}</p>{foot.format(number)}" for number in numbers)
+    assert [len(page) for page in texts(html)] == [2] * 12
 
 
 def test_a_numbered_list_ends_no_pages():
