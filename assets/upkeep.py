@@ -7,6 +7,7 @@ import dagster as dg
 
 from assets.policies import POOL, WEEKLY, outlasting_outages
 from assets.publishing import publish
+from filinglake.answering.audit import Audit
 from filinglake.pipeline import upkeep
 from filinglake.pipeline.build import Build
 from filinglake.pipeline.edgar_withdrawals import reconcile
@@ -31,19 +32,20 @@ def withdrawals(
 
 
 @dg.asset(deps=["release"], group_name="upkeep", pool=POOL, freshness_policy=WEEKLY)
-def compaction(
-    context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]
-) -> dg.MaterializeResult[None]:
+def compaction(build: dg.ResourceParam[Build]) -> dg.MaterializeResult[None]:
     """The same rows in fewer files."""
     started = time.perf_counter()
-    fewer = upkeep.compact(build.engine.warehouse)
-    # The small files can be vacuumed only when no kept release names them.
-    publish(context, build)
+    fewer = upkeep.compact(build.engine.warehouse) + Audit(build.plan.files).compact()
     seconds = round(time.perf_counter() - started, 2)
     return dg.MaterializeResult(metadata={"files_merged": fewer, "compaction_seconds": seconds})
 
 
 @dg.asset(deps=["compaction"], group_name="upkeep", pool=POOL, freshness_policy=WEEKLY)
-def vacuum(build: dg.ResourceParam[Build]) -> dg.MaterializeResult[None]:
+def vacuum(
+    context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]
+) -> dg.MaterializeResult[None]:
     """Deletes the files that no recent, pinned or candidate release needs."""
-    return dg.MaterializeResult(metadata=asdict(upkeep.vacuum(build.plan)))
+    vacuumed = upkeep.vacuum(build.plan)
+    # Compaction and vacuum both made new table versions, which the next night would take for news.
+    publish(context, build)
+    return dg.MaterializeResult(metadata=asdict(vacuumed))

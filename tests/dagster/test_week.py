@@ -6,6 +6,10 @@ from datetime import date
 import pytest
 
 from filinglake.lake import Lake
+from filinglake.pipeline.upkeep import vacuum
+from filinglake.pipeline.writer import make_plan
+from filinglake.settings.root import Choices
+from filinglake.storage.files import LakeFiles
 from filinglake.storage.schemas import ALL_TABLES
 from tests.dagster.running import facts, launch, night, tick
 from tests.edgar_server import TOO_FAST, Reply, cut_short, hang_up
@@ -42,7 +46,7 @@ def hits(lake, question):
 def test_a_week_ends_like_one_clean_build(edgar, real_data, lake, instance, tmp_path, monkeypatch):
     monkeypatch.setenv("FILINGLAKE_EDGAR__EVERY_FILER", "true")
     monkeypatch.setenv("FILINGLAKE_EDGAR__SINCE", "2001")
-    monkeypatch.setenv("FILINGLAKE_BUILD__KEEP_RELEASES", "2")
+    monkeypatch.setenv("FILINGLAKE_BUILD__KEEP_RELEASES", "1")
     monkeypatch.setenv("FILINGLAKE_OPERATIONS__RETRY_SECONDS", "0")
     edgar.closed.add(january(16))
     for name, filed in (("exelon", date(2005, 4, 27)), ("horizon", date(2008, 4, 24))):
@@ -84,9 +88,11 @@ def test_a_week_ends_like_one_clean_build(edgar, real_data, lake, instance, tmp_
     result = launch(instance, "maintain", weekly)
     assert facts(result, "withdrawals")["withdrawals"]["withdrawn_filings"] == [withdrawn]
     assert facts(result, "compaction")["compaction"]["files_merged"] > 0
-    assert facts(result, "vacuum")["vacuum"]["files_deleted"] > 0
+    assert facts(result, "vacuum")["vacuum"]["releases_dropped"] == [1, 3, 4]
     assert not facts(night(instance, edgar, january(23)), "release")["release"]["new"]
     assert [len(edgar.asked(each)) for each in (original, withdrawn, joint, late)] == [1, 1, 3, 1]
+    # A week on, no recent release names the small files.
+    assert vacuum(make_plan(LakeFiles.at(lake), Choices.gather())).files_deleted > 0
 
     built = call("build", "--lake", tmp_path / "clean")
     assert built.status == 0, built.err
