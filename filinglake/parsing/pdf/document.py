@@ -171,6 +171,9 @@ def open_pages(data: bytes) -> Iterator[Iterator[PdfPage]]:
         document = pymupdf.open(stream=data, filetype="pdf")
     except _FAILURES as error:
         raise UnreadableInputError(f"The PDF is damaged ({error}). {_GET_AGAIN}") from error
+    # Mending the height of each character's box is slow, and layout goes by baselines.
+    skipped = pymupdf.TOOLS.unset_quad_corrections()
+    pymupdf.TOOLS.unset_quad_corrections(True)
     try:
         if document.needs_pass:
             raise UnreadableInputError("The PDF is password-protected. Save a copy without one.")
@@ -179,6 +182,7 @@ def open_pages(data: bytes) -> Iterator[Iterator[PdfPage]]:
         raise UnreadableInputError(f"The PDF is damaged ({error}). {_GET_AGAIN}") from error
     finally:
         document.close()
+        pymupdf.TOOLS.unset_quad_corrections(skipped)
         pymupdf.TOOLS.store_shrink(100)
         pymupdf.TOOLS.mupdf_warnings(reset=True)
 

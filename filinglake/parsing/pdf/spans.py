@@ -99,11 +99,14 @@ def _is_visible(span: Span, page: PdfPage) -> bool:
         return False
     if not text:
         return True
+    left, top, right, bottom = span["bbox"]
+    # Some fonts state no height.
+    box = (left, min(top, bottom - span["size"]), right, bottom)
     if is_unpainted(span):
         # Chromium draws a bold tick box as a shape, under an unpainted character.
         is_symbol = len(text) == 1 and not text.isalnum()
-        return is_symbol or (not page.has_painted_text(span["bbox"]) and page.has_ink(span["bbox"]))
-    return span["color"] & _NEAR_WHITE != _NEAR_WHITE or page.has_ink(span["bbox"])
+        return is_symbol or (not page.has_painted_text(box) and page.has_ink(box))
+    return span["color"] & _NEAR_WHITE != _NEAR_WHITE or page.has_ink(box)
 
 
 def _turned_span(span: Span, turn: int, page: PdfPage) -> Span:
