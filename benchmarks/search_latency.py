@@ -49,9 +49,7 @@ def main() -> None:
         start = time.perf_counter()
         subprocess.run([*command, question], check=True, capture_output=True)
         seconds.append(time.perf_counter() - start)
-    print(
-        f"`filinglake search` in a new process, heavy stage forced: {statistics.median(seconds):.2f} s"
-    )
+    print(f"a whole new process, heavy stage forced: {statistics.median(seconds):.2f} s")
 
 
 if __name__ == "__main__":

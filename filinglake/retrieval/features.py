@@ -5,40 +5,47 @@ as likely to hold the answer.
 """
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
 
-from filinglake.index.interface import Match
-from filinglake.retrieval.page_text import PageText, spaced
+from filinglake.index.interface import IndexedChunk, Match
+from filinglake.retrieval.page_text import PageText, spaced_label
 from filinglake.retrieval.state import Candidate, Search
 from filinglake.retrieval.understanding.query import Query
 from filinglake.retrieval.vocabulary.catalog import STATEMENT_KINDS, LineItem
 
 WEIGHTS = {
-    "page_keyword": 2.0,
+    "page_keyword": 3.0,
     "page_dense": 1.0,
-    "chunk_keyword": 2.0,
+    "chunk_keyword": 1.5,
     "chunk_dense": 2.0,
     "coverage": 2.0,
-    "page_coverage": 1.0,
-    "phrases": 1.0,
-    "row": 1.0,
-    "line_items": 1.0,
-    "heading": 1.0,
-    "topic": 1.0,
-    "statement": 4.0,
-    "listing": -1.0,
+    "phrases": 0.5,
+    "row": 0.5,
+    "line_items": 1.5,
+    "heading": 0.5,
+    "topic": 2.0,
+    "topic_words": 1.5,
+    "statement": 6.0,
+    "amounts": 1.0,
+    "early": 1.0,
+    "listing": -2.0,
 }
 """The first four are the scores of the retrievers of those names."""
 
 # Pages that name many subjects and report none.
-_LISTINGS = ("contents", "exhibit", "signatures")
+_LISTINGS = ("contents", "cover", "exhibit", "signatures")
 # A cosine this far below the best counts for nothing.
 _COSINE_RANGE = 0.4
 # No term counts as rarer than this, lest one odd word outweigh the rest.
 _RAREST = 0.002
 _PART_OF_LABEL = 0.6
+# Reading a chunk word by word is most of the cost, and the retrievers say which are worth it.
+_CHUNKS_READ = 2
+# A report states a thing before it repeats it. By this page, half of the head start is gone.
+_EARLY_PAGES = 10
+_AMOUNT = re.compile(r"[$€£¥%]")
 
 Signals = dict[str, float]
 
@@ -65,40 +72,50 @@ def score_pages(search: Search, candidates: list[Candidate], weights: Mapping[st
 
 def signals(search: Search, candidates: list[Candidate]) -> list[PageSignals]:
     matcher = _Matcher(search.query, search.tools.index.frequencies(list(search.query.own_terms)))
-    retrieved = {name: _scaled(name, matches) for name, matches in search.rankings.items()}
-
-    def scores(text: PageText, chunk: int | None) -> Signals:
-        slot = text.page.key, chunk
-        return {name: by_slot[slot] for name, by_slot in retrieved.items() if slot in by_slot}
-
-    return [
-        PageSignals(
-            scores(text, None) | matcher.of_page(text),
-            {
-                chunk.number: scores(text, chunk.number) | matcher.of_chunk(text, at)
-                for at, chunk in enumerate(text.page.chunks)
-            },
+    retrieved: dict[object, Signals] = {}
+    for name, matches in search.rankings.items():
+        for match, score in zip(matches, _scaled(name, matches), strict=True):
+            retrieved.setdefault((match.key, match.chunk), {})[name] = score
+    found = []
+    for text in search.pages(candidates):
+        page = text.page
+        chunks = {c.number: retrieved.get((page.key, c.number), {}) for c in page.chunks}
+        likeliest = sorted(page.chunks, key=lambda chunk: -sum(chunks[chunk.number].values()))
+        for chunk in likeliest[:_CHUNKS_READ]:
+            chunks[chunk.number] = chunks[chunk.number] | matcher.of_chunk(text, chunk)
+        found.append(
+            PageSignals(retrieved.get((page.key, None), {}) | matcher.of_page(text), chunks)
         )
-        for text in search.pages(candidates)
-    ]
+    return found
 
 
-def _scaled(name: str, matches: list[Match]) -> dict[object, float]:
+def _scaled(name: str, matches: list[Match]) -> list[float]:
     best = max((match.score for match in matches), default=0)
     reach = _COSINE_RANGE if name.endswith("dense") else best or 1
-    return {(m.key, m.chunk): max(1 - (best - m.score) / reach, 0) for m in matches}
+    return [max(1 - (best - match.score) / reach, 0) for match in matches]
 
 
-@cache
-def _labels(item: LineItem) -> list[str]:
-    return [spaced(label) for label in item.labels]
-
-
-def row_match(item: LineItem, rows: Iterable[str]) -> float:
+def _row_match(item: LineItem, rows: list[str]) -> float:
     """1 if a row bears one of the item's labels, and less if a longer label holds one."""
-    lines = "\n" + "\n".join(rows) + "\n"
-    held = [label for label in _labels(item) if label in lines]
-    return max((1 if f"\n{label}\n" in lines else _PART_OF_LABEL for label in held), default=0)
+    lines = "\n".join(rows)
+    held = [label for label in map(spaced_label, item.labels) if label in lines]
+    return max((1 if label in rows else _PART_OF_LABEL for label in held), default=0)
+
+
+def _mean(values: Iterable[float]) -> float:
+    values = list(values)
+    return sum(values) / len(values) if values else 0
+
+
+def _title_match(titles: list[str], headings: list[str]) -> float:
+    """A heading that is a topic's title is about it; a long one that holds the title is less so."""
+    shares = (
+        (title.count(" ") - 1) / (heading.count(" ") - 1)
+        for heading in headings
+        for title in titles
+        if title in heading
+    )
+    return math.sqrt(max(shares, default=0))
 
 
 class _Matcher:
@@ -116,39 +133,40 @@ class _Matcher:
             for asked, printed in query.synonyms
         ]
         self._pairs = [f" {first} {second} " for first, second in query.pairs]
-        self._topics = [[spaced(title) for title in topic.headings] for topic in query.topics]
+        self._titles = [list(map(spaced_label, topic.headings)) for topic in query.topics]
+        self._topic_words = [list(map(spaced_label, topic.keywords)) for topic in query.topics]
         self._kinds = {STATEMENT_KINDS[name]: need for name, need in query.statements.items()}
+        self._likenesses: dict[str, float] = {}
 
     def of_page(self, text: PageText) -> Signals:
         query, kind = self._query, text.page.kind
-        headings = "\n".join(text.headings)
-        rows = [row for chunk in text.rows for row in chunk]
-        on_topic = sum(
-            kind in topic.kinds or any(title in headings for title in titles)
-            for topic, titles in zip(query.topics, self._topics, strict=True)
-        )
         statement = self._kinds.get(kind, 0)
         if own := [item for item in query.items if STATEMENT_KINDS[item.statements[0]] == kind]:
             # Of a statement's two pages, the one with the lines asked for.
-            statement *= (1 + max(row_match(item, rows) for item in own)) / 2
+            rows = [row for chunk in text.rows.values() for row in chunk]
+            statement *= (1 + max(_row_match(item, rows) for item in own)) / 2
         return {
-            "page_coverage": self._coverage(text.whole + headings),
             "heading": max(map(self._likeness, text.headings), default=0),
-            "topic": on_topic / max(len(query.topics), 1),
+            "topic": _mean(
+                kind in topic.kinds or _title_match(titles, text.headings)
+                for topic, titles in zip(query.topics, self._titles, strict=True)
+            ),
             "statement": statement,
-            "listing": float(kind in _LISTINGS),
+            "early": _EARLY_PAGES / (_EARLY_PAGES + text.page.key.page),
+            "listing": kind in _LISTINGS and not any(kind in t.kinds for t in query.topics),
         }
 
-    def of_chunk(self, text: PageText, at: int) -> Signals:
-        chunk, rows, items = text.chunks[at], text.rows[at], self._query.items
+    def of_chunk(self, text: PageText, chunk: IndexedChunk) -> Signals:
+        terms = text.terms(chunk)
         found = {
-            "coverage": self._coverage(chunk),
-            "phrases": sum(pair in chunk for pair in self._pairs) / max(len(self._pairs), 1),
+            "coverage": self._coverage(terms),
+            "phrases": _mean(pair in terms for pair in self._pairs),
+            "topic_words": _mean(_mean(w in terms for w in words) for words in self._topic_words),
+            "amounts": bool(_AMOUNT.search(chunk.text)),
         }
-        if rows and found["coverage"]:
+        if chunk.kind == "table" and (rows := text.rows[chunk.number]):
             found["row"] = max(map(self._likeness, rows))
-        if rows and items:
-            found["line_items"] = sum(row_match(item, rows) for item in items) / len(items)
+            found["line_items"] = _mean(_row_match(item, rows) for item in self._query.items)
         return found
 
     def _coverage(self, text: str) -> float:
@@ -157,10 +175,11 @@ class _Matcher:
         for printed, asked in self._synonyms:
             if printed in text:
                 held |= asked
-        return math.fsum(self._shares[term] for term in held)
+        return math.fsum(map(self._shares.__getitem__, held))
 
     def _likeness(self, label: str) -> float:
         """Coverage, less for a label that says much else."""
-        if coverage := self._coverage(label):
-            return coverage * min(1, math.sqrt((len(self._shares) + 1) / label.count(" ")))
-        return 0
+        if label not in self._likenesses:
+            brevity = min(1, math.sqrt((len(self._shares) + 1) / label.count(" ")))
+            self._likenesses[label] = self._coverage(label) * brevity
+        return self._likenesses[label]

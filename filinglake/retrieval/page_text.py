@@ -1,12 +1,12 @@
-"""A stored page as search terms, in the shapes that ranking compares."""
+"""A stored page as search terms, in the shapes that ranking compares. Each is made when needed."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from filinglake.index.interface import IndexedChunk, IndexedPage
 from filinglake.index.terms import joined_terms
 
-_ROW_LABEL = re.compile(r"^\|([^|\n]*[^\W\d][^|\n]*)\|[^\n]*\d", re.MULTILINE)
+_ROW_LABEL = re.compile(r"^\|([^|\n]+)\|[^\n\d]*\d", re.MULTILINE)
 _HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\((?:\w|notes? [^)]*)\)", re.IGNORECASE)
 
@@ -16,9 +16,16 @@ def spaced(text: str) -> str:
     return f" {joined_terms(text)} "
 
 
+@lru_cache(maxsize=20_000)
+def spaced_label(label: str) -> str:
+    """For titles and row labels, which recur from page to page and from year to year."""
+    return spaced(_FOOTNOTE_MARK.sub("", label))
+
+
 class PageText:
     def __init__(self, page: IndexedPage) -> None:
         self.page = page
+        self._terms: dict[int, str] = {}
 
     def chunk(self, number: int | None) -> IndexedChunk | None:
         return next((chunk for chunk in self.page.chunks if chunk.number == number), None)
@@ -28,13 +35,14 @@ class PageText:
         chunk = self.chunk(number)
         return chunk.text if chunk else "\n".join(chunk.text for chunk in self.page.chunks)
 
-    @cached_property
-    def chunks(self) -> list[str]:
-        return [spaced(chunk.text) for chunk in self.page.chunks]
+    def terms(self, chunk: IndexedChunk) -> str:
+        if chunk.number not in self._terms:
+            self._terms[chunk.number] = spaced(chunk.text)
+        return self._terms[chunk.number]
 
     @cached_property
     def whole(self) -> str:
-        return "".join(self.chunks)
+        return "".join(map(self.terms, self.page.chunks))
 
     @cached_property
     def distinct(self) -> frozenset[str]:
@@ -48,14 +56,15 @@ class PageText:
             titles += (chunk.section or "").split(" > ")
             if chunk.kind == "table":
                 titles += chunk.text.partition("|")[0].splitlines()
-            else:
+            elif "#" in chunk.text:
                 titles += _HEADING.findall(chunk.text)
-        return [spaced(title) for title in dict.fromkeys(titles) if title]
+        return [spaced_label(title) for title in dict.fromkeys(titles) if title]
 
     @cached_property
-    def rows(self) -> list[list[str]]:
-        """For each chunk, the labels of its table rows that hold figures."""
-        return [
-            [spaced(_FOOTNOTE_MARK.sub("", label)) for label in _ROW_LABEL.findall(chunk.text)]
+    def rows(self) -> dict[int, list[str]]:
+        """The labels of the table rows that hold figures, by chunk."""
+        return {
+            chunk.number: list(map(spaced_label, _ROW_LABEL.findall(chunk.text)))
             for chunk in self.page.chunks
-        ]
+            if chunk.kind == "table"
+        }

@@ -79,6 +79,7 @@ def named(question, directory):
         ("Did American Water pay dividends?", "American Water Works Company, Inc."),
         ("Capital One deposits", "Capital One Financial Corp"),
         ("Southern Company debt", "The Southern Company"),
+        ("Netflix的收入是多少", "Netflix, Inc."),
         ("IBM revenue", "International Business Machines Corp"),
         ("mcdonalds revenue", "McDONALD'S CORPORATION"),
         ("Facebook's R&D", "Meta Platforms, Inc."),

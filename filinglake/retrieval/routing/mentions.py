@@ -26,6 +26,8 @@ _WORD = re.compile(
     ( ['’]s\b | (?<=s)['’] )?""",
     re.VERBOSE,
 )
+# Chinese, Japanese and Korean put no space between a Latin name and the next word.
+_UNSPACED_SCRIPTS = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
 _INSIDE_NAME = re.compile(r"[ .,-]{0,2}")
 _LISTING = re.compile(
     r"(?:[ ,/(]|and|or|vs\.?|versus|with|against|than|compared?|to|&|that of|those of)+", re.I
@@ -90,7 +92,7 @@ def find_mentions(question: str, directory: Directory) -> list[Mention]:
 
 def _words(question: str) -> list[_Word]:
     known = vocabulary()
-    matches = list(_WORD.finditer(question))
+    matches = list(_WORD.finditer(_UNSPACED_SCRIPTS.sub(" ", question)))
     # In A Question Like This, or LIKE THIS, capitals mean nothing.
     long_words = [match[2] for match in matches if len(match[2]) > 3]
     all_capitals = len(matches) > 5 and not any(word.islower() for word in long_words)

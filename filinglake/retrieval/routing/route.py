@@ -7,6 +7,7 @@ from typing import Any
 
 from filinglake.index.interface import Filter, IndexedFiling, SearchIndex
 from filinglake.index.terms import terms
+from filinglake.retrieval.page_text import PageText
 from filinglake.retrieval.routing.directory import Company, Directory
 from filinglake.retrieval.routing.fit import NEAR, filing_date, fit, separate_periods
 from filinglake.retrieval.routing.mentions import Grade, Mention
@@ -16,6 +17,8 @@ from filinglake.retrieval.understanding.query import Query
 # Shares of a retriever's depth. The likely filings have all of it.
 _OTHER_FILINGS = 0.4
 _ANYWHERE = 0.2
+# Without a company to go by, many more pages look alike.
+_UNROUTED = 2
 # Beyond these, a company's filings suit too little to be worth a search.
 _MOST_LIKELY = 12
 _MOST_OTHERS = 24
@@ -61,8 +64,9 @@ class Route:
     sure: bool = True
     notes: list[str] = field(default_factory=list)
 
-    def fit(self, filing: IndexedFiling, page_terms: str) -> float:
-        """From 0 to 1, for any filing of the lake."""
+    def fit(self, text: PageText) -> float:
+        """From 0 to 1, for the filing of any page of the lake."""
+        filing = text.page.filing
         fits = [t.fits[filing.filing_id] for t in self.targets if filing.filing_id in t.fits]
         if fits:
             return max(fits)
@@ -70,7 +74,7 @@ class Route:
         suits = fit(filing, self.query, periods, date.min)
         if not self.targets:
             return suits
-        is_named = any(all(f" {term} " in page_terms for term in name) for name in self.names)
+        is_named = any(all(f" {term} " in text.whole for term in name) for name in self.names)
         if filing.company is None:
             return _UNIDENTIFIED[is_named] * (suits if filing.fiscal_year else 1)
         return (_ANOTHER_COMPANY if self.sure else _ANOTHER_COMPANY_IF_UNSURE)[is_named] * suits
@@ -162,5 +166,5 @@ def _scopes(route: Route, where: Filter) -> list[Scope]:
 def _by_year(query: Query, where: Filter) -> list[Scope]:
     years = [period.year for period in separate_periods(query) if period.year]
     if where.fiscal_years is not None or not years:
-        return [Scope(where, 1)]
-    return [Scope(replace(where, fiscal_years=years), _OTHER_FILINGS), Scope(where, 1)]
+        return [Scope(where, _UNROUTED)]
+    return [Scope(replace(where, fiscal_years=years), _OTHER_FILINGS), Scope(where, _UNROUTED)]

@@ -61,6 +61,6 @@ class Prefer(Stage):
             for candidate, text in zip(
                 search.candidates, search.pages(search.candidates), strict=True
             ):
-                candidate.parts[self.name] = self.weight * route.fit(text.page.filing, text.whole)
+                candidate.parts[self.name] = self.weight * route.fit(text)
             search.sort()
         return None

@@ -99,7 +99,10 @@ class Asked:
     def signals(self, text: PageText) -> dict[str, float]:
         tables = [chunk.text for chunk in text.page.chunks if chunk.kind == "table"]
         headings = "".join({row[0] for table in tables if (row := _HEADING_ROW.search(table))})
-        labels = [*map(terms, headings.split("|")), *(r.split() for rs in text.rows for r in rs)]
+        labels = [
+            *map(terms, headings.split("|")),
+            *(r.split() for rs in text.rows.values() for r in rs),
+        ]
         found = self._of_words(text) | self._of_labels(labels)
         if self._years:
             found |= self._of_years(text, [headings, *_FIRST_CELL.findall("\n".join(tables))])
