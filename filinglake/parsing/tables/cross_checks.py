@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from statistics import median_high
 
 from filinglake.parsing.model import Cell
 
@@ -61,10 +62,10 @@ def _settle_amounts(tables: list[Scaled]) -> None:
 
 
 def _may_be_scaled(table: Scaled) -> bool:
-    values = [abs(cell.value or 0) for cell in table.amounts]
+    values = [abs(cell.value) for cell in table.amounts if cell.value] or [0.0]
     has_cents = any(round(value, 1) != value for value in values)
     is_money = table.statement or any(cell.unit for cell in table.amounts)
-    return bool(is_money) and not has_cents and max(values) < _WHOLE_DOLLARS
+    return bool(is_money) and not has_cents and median_high(values) < _WHOLE_DOLLARS
 
 
 def _settle_shares(tables: list[Scaled]) -> None:

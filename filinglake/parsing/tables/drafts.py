@@ -113,7 +113,8 @@ def _combine(near: ScaleNote | None, far: ScaleNote | None) -> ScaleNote | None:
 
 def _carry_over(previous: Draft, draft: Draft, between: list[TextBlock]) -> bool:
     """Give a table what it leaves to the one just before. True if the two are one table."""
-    if draft.page > previous.page + 1:
+    # Printing can leave a blank page between two tables that follow each other.
+    if draft.page > previous.page + (1 if between else 2):
         return False
     header, before = draft.rows[0].header, previous.rows[-1].header
     caption, earlier = draft.caption, previous.caption

@@ -34,6 +34,8 @@ _FIGURE = re.compile(
     rf"(?:,? ?{MARK})*",
     re.ASCII,
 )
+# Most numbers look like this, which is quicker to read.
+_PLAIN = re.compile(r"\d{1,3}(?:,\d{3})*(?:\.\d+)?", re.ASCII)
 # Some converters write a number and then its printed form: "-995 ( 995 )".
 _SAID_TWICE = re.compile(r"([$ -]*([\d,.]+) ?%?) \( [$ ]*\2 ?%? \)")
 _LETTER_SCALE = re.compile(r"(.*\d) ?([kmb])(\)?)", re.IGNORECASE)
@@ -59,6 +61,8 @@ def parse_figure(text: str) -> Figure | None:
     """The number that is the whole text, signs, symbols and footnote marks aside."""
     if len(text) > _MAX_FIGURE_CHARACTERS:
         return None
+    if _PLAIN.fullmatch(text):
+        return Figure(float(text.replace(",", "")), len(text.partition(".")[2]))
     match = _FIGURE.fullmatch(text)
     if match is None:
         return _parse_variant(text)

@@ -38,8 +38,7 @@ class Header:
 
     def __post_init__(self) -> None:
         self.names = [
-            [without_marks(text) for text in path if not is_only_scale_note(text)]
-            for path in self.paths
+            [without_marks(text) for text in path if _names_column(text)] for path in self.paths
         ]
 
 
@@ -107,6 +106,11 @@ def build_frame(rows: Rows) -> Frame | None:
         columns.add_empty(max((entries for _, entries in parts[:top]), key=len)[:MAX_COLUMNS])
     body = _body(parts[first:bottom], is_heading[first:], columns)
     return Frame(rows[:first], body, rows[bottom:], len(columns))
+
+
+def _names_column(heading: str) -> bool:
+    """A heading like "Shares (in thousands)" does, though its words are all those of a note."""
+    return heading.find("(") > 0 or not is_only_scale_note(heading)
 
 
 def _body_start(rows: Rows, numeric: list[bool]) -> int:

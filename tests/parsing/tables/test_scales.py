@@ -136,3 +136,17 @@ def test_a_group_of_rates_prints_its_percent_sign_once():
 def test_a_bare_diluted_is_what_the_line_above_it_was():
     rows = grid("|2024", "Net income|$90", "Average shares: Basic|30.5", "Diluted|31.5")
     assert measures(read("(In millions)", rows), "Diluted") == [(31.5, 1e6, "shares")]
+
+
+def test_a_heading_keeps_the_words_before_its_note():
+    table = read(grid("|Shares (in thousands)|Price", "Granted|150|$12.50"))
+    assert table.cells[0].column == ["Shares (in thousands)"]
+    assert measures(table, "Granted") == [(150, 1e3, "shares"), (12.5, 1, "USD")]
+
+
+@pytest.mark.parametrize("blank_pages", [0, 1])
+def test_last_years_table_shares_the_note_of_this_years(blank_pages):
+    first = ["Securities were as follows (in millions):", grid("|2024", "Cash|$5", "Bonds|7")]
+    second = [grid("|2023", "Cash|$4", "Bonds|6")]
+    table = read_pages(first, *[[]] * blank_pages, second)[1]
+    assert measures(table, "Bonds") == [(6, 1e6, "USD")]
