@@ -7,6 +7,7 @@ from typing import Any
 from filinglake.errors import SkippedInputError, UnreadableInputError
 from filinglake.parsing import formats
 from filinglake.parsing.blocks import BlockDocument, BlockPage, TextBlock
+from filinglake.parsing.garbage import rare_collections
 from filinglake.parsing.identity.file_name import read_file_name
 from filinglake.parsing.identity.overrides import apply_overrides
 from filinglake.parsing.identity.reading import read_filing_data
@@ -30,6 +31,7 @@ class _Source:
     blocks: BlockDocument
 
 
+@rare_collections()
 def parse_filing(
     data: bytes, name: str, settings: ParsingSettings, overrides: Mapping[str, Any] | None = None
 ) -> ParsedFiling:
@@ -155,7 +157,8 @@ def _has_content(document: BlockDocument) -> bool:
 
 def _lay_out(source: _Source, sequence: int, filing: FilingData) -> Document:
     block_pages = source.blocks.pages
-    labels = [None] if source.format == "passage" else strip_margins(block_pages)
+    is_passage = source.format == "passage"
+    labels: list[str | None] = [None] if is_passage else strip_margins(block_pages)
     form = filing.form if sequence == 1 else source.type
     pages, tables = build_pages(read_tables(block_pages, filing), labels, form)
     for page, block_page in zip(pages, block_pages, strict=True):

@@ -129,7 +129,7 @@ def _untitled_on(page: PageBlocks, index: int) -> list[Found]:
 
 
 def _titles(page: PageBlocks) -> list[tuple[int, str, str]]:
-    titles = []
+    titles: list[tuple[int, str, str]] = []
     for position, block in enumerate(page):
         if isinstance(block, TextBlock):
             lines = [block.text]
