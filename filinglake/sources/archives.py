@@ -73,7 +73,7 @@ class _Unpacker:
         self, stream: IO[bytes], file: SourceFile, depth: int, size: int | None = None
     ) -> Iterator[SourceFile]:
         try:
-            reader: io.BufferedReader[Any] = io.BufferedReader(stream)  # type: ignore[type-var]
+            reader: io.BufferedReader[Any] = io.BufferedReader(stream)
             head = reader.peek(tarfile.BLOCKSIZE)
             opener = next((o for key, o in _DECOMPRESSORS.items() if head.startswith(key)), None)
             is_zip, is_tar = head.startswith(_ZIP_OPENINGS), head[257:262] == b"ustar"
