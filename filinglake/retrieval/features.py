@@ -5,7 +5,6 @@ as likely to hold the answer.
 """
 
 import math
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -18,19 +17,17 @@ from filinglake.retrieval.vocabulary.catalog import STATEMENT_KINDS, LineItem
 WEIGHTS = {
     "page_keyword": 3.0,
     "page_dense": 1.0,
-    "chunk_keyword": 1.5,
-    "chunk_dense": 2.0,
+    "chunk_keyword": 1.0,
+    "chunk_dense": 4.0,
     "coverage": 2.0,
     "phrases": 0.5,
-    "row": 0.5,
-    "line_items": 1.5,
-    "heading": 0.5,
+    "row": 1.0,
+    "line_items": 1.0,
     "topic": 2.0,
     "topic_words": 1.5,
-    "statement": 6.0,
-    "amounts": 1.0,
-    "early": 1.0,
-    "listing": -2.0,
+    "statement": 7.0,
+    "early": 1.5,
+    "listing": -2.5,
 }
 """The first four are the scores of the retrievers of those names."""
 
@@ -45,7 +42,6 @@ _PART_OF_LABEL = 0.6
 _CHUNKS_READ = 2
 # A report states a thing before it repeats it. By this page, half of the head start is gone.
 _EARLY_PAGES = 10
-_AMOUNT = re.compile(r"[$€£¥%]")
 
 Signals = dict[str, float]
 
@@ -146,7 +142,6 @@ class _Matcher:
             rows = [row for chunk in text.rows.values() for row in chunk]
             statement *= (1 + max(_row_match(item, rows) for item in own)) / 2
         return {
-            "heading": max(map(self._likeness, text.headings), default=0),
             "topic": _mean(
                 kind in topic.kinds or _title_match(titles, text.headings)
                 for topic, titles in zip(query.topics, self._titles, strict=True)
@@ -162,7 +157,6 @@ class _Matcher:
             "coverage": self._coverage(terms),
             "phrases": _mean(pair in terms for pair in self._pairs),
             "topic_words": _mean(_mean(w in terms for w in words) for words in self._topic_words),
-            "amounts": bool(_AMOUNT.search(chunk.text)),
         }
         if chunk.kind == "table" and (rows := text.rows[chunk.number]):
             found["row"] = max(map(self._likeness, rows))

@@ -131,7 +131,7 @@ class Lover:
 
     def score(self, question, passages):
         self.read += passages
-        return np.array([50.0 * ("Remark 3" in text) for text in passages], np.float32)
+        return np.array([99.0 * ("Remark 3" in text) for text in passages], np.float32)
 
 
 @pytest.mark.parametrize(("sure", "read"), [(0, 6), (0.5, 0)])
