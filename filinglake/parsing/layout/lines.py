@@ -81,7 +81,7 @@ def group_by_baseline(fragments: list[Fragment]) -> list[list[Fragment]]:
 
 def assemble_lines(fragments: list[Fragment]) -> list[Line]:
     """The lines of one column of a page. The fragments are merged in place."""
-    lines = []
+    lines: list[Line] = []
     for group in _level(group_by_baseline(fragments)):
         first = group[0]
         if len(group) == 1:

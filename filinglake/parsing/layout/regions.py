@@ -94,7 +94,8 @@ def _whole(strips: list[_Strip]) -> list[Fragment]:
 
 
 def _strips(fragments: list[Fragment], gutter: float) -> list[_Strip]:
-    strips, table_rows = [], []
+    strips: list[_Strip] = []
+    table_rows = []
     for group in group_by_baseline(fragments):
         left = [fragment for fragment in group if fragment.left < gutter]
         right = group[len(left) :]

@@ -1,6 +1,7 @@
 """Scanned pages read by Tesseract."""
 
 import os
+import re
 import shutil
 import subprocess
 from statistics import median
@@ -21,6 +22,8 @@ PAGE_SECONDS = 120
 
 _LINE_CLASSES = {"ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat"}
 _RULE_CHARACTERS = "|_=~"
+_DOUBLED_DOLLAR = re.compile(r"^(?:§\$|\$[§$])")
+"""Tesseract often sees two signs in a `$` that stands apart from its number."""
 
 
 def is_installed() -> bool:
@@ -95,5 +98,5 @@ def _fragments(lines: list[ElementTree.Element], scale: float) -> list[Fragment]
                 left, _, right, _ = (edge + skew * baseline for edge in _properties(word)["bbox"])
                 # A font's size is a tenth more than its height from descender to ascender.
                 points = (left / scale, right / scale, baseline / scale, 1.1 * size / scale)
-                fragments.append(Fragment(text, *points))
+                fragments.append(Fragment(_DOUBLED_DOLLAR.sub("$", text), *points))
     return fragments

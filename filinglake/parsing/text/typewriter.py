@@ -199,7 +199,7 @@ def _underline(fragments: list[Fragment], rules: list[Range]) -> bool:
 
 def _align_tabs(lines: list[str]) -> list[str]:
     """Tabs are stops every eight characters, or else part the cells of a pasted spreadsheet."""
-    aligned = []
+    aligned: list[str] = []
     for _, group in groupby(lines, key=lambda line: bool(line.strip())):
         run = list(group)
         rows = [line.split("\t") for line in run if "\t" in line]

@@ -55,3 +55,16 @@ def test_a_broken_tesseract_is_named_with_the_way_round_it(monkeypatch, tmp_path
     monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
     with pytest.raises(UnreadableInputError, match=r"Tesseract failed.*parsing\.ocr=false"):
         read(scan().pdf.tobytes())
+
+
+@pytest.mark.slow
+@needs_tesseract
+def test_a_real_balance_sheet_scanned_askew_keeps_its_numbers_in_place(real_data):
+    pdf = pymupdf.open(real_data / "financebench" / "pdfs" / "PEPSICO_2023Q1_EARNINGS.pdf")
+    pdf.select([7])
+    picture = pdf[0].get_pixmap(matrix=pymupdf.Matrix(3, 3).prerotate(0.6), colorspace="gray")
+    sheet = Sheet(width=picture.width / 3, height=picture.height / 3)
+    sheet.page.insert_image(sheet.page.rect, pixmap=picture)
+    printed, recognised = values(*read(pdf.tobytes()).tables), values(*sheet.read().tables)
+    assert recognised["Cash and cash equivalents", "12/31/2022"] == 4954
+    assert len(printed.items() & recognised.items()) > 0.9 * len(printed)
