@@ -99,9 +99,10 @@ class Tracker:
             metrics=[Metric(name, value, now, 0) for name, value in _figures(summary)],
             params=parameters(result.provenance),
         )
-        questions = pd.concat([result.details, result.scores], axis="columns").reset_index()
+        # A user's column may bear the name of one of ours.
+        columns = [result.details, result.scores, result.groups.add_prefix("by/")]
         tables = {
-            "questions": questions.join(result.groups.reset_index(drop=True), rsuffix=" (given)"),
+            "questions": pd.concat(columns, axis="columns").reset_index(),
             "breakdowns": pd.DataFrame(summary.breakdowns),
             "unscored": pd.DataFrame(summary.unscored.items(), columns=["id", "reason"]),
         }

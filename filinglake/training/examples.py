@@ -63,7 +63,7 @@ def make_examples(
 
     def text_of(text: PageText) -> Text:
         page = text.page
-        overlaps = [_shared(weights, chunk) for chunk in text.chunks]
+        overlaps = [_shared(weights, text.terms(chunk)) for chunk in page.chunks]
         # The card wins ties, as it is what the page scorer ranks a page by.
         if not overlaps or (embedded and _shared(weights, spaced(page.card)) >= max(overlaps)):
             return Text(page.key, as_given(page.card))
