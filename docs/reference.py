@@ -8,6 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 from pydantic_core import to_jsonable_python
 
+from filinglake.answering.audit import AUDIT
 from filinglake.settings.root import PROFILES, setting_fields
 from filinglake.storage.schemas import ALL_TABLES
 
@@ -24,7 +25,7 @@ def current_pages() -> dict[Path, str]:
 
 
 def _tables() -> Iterator[str]:
-    for table in ALL_TABLES.values():
+    for table in (*ALL_TABLES.values(), AUDIT):
         partitions = "".join(f" Partitioned by `{name}`." for name in table.partition_by)
         yield f"\n## {table.name}\n"
         yield f"{table.description} Key: `{'`, `'.join(table.key)}`.{partitions}\n"

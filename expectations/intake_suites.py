@@ -27,7 +27,9 @@ def removals(scope: Slice) -> Probe:
 
 def outcomes(scope: Slice) -> Probe:
     new = scope.plan.unpublished("outcomes", "input_hash", "recipe")
-    explained = "o.outcome = 'parsed' OR (o.outcome IN ('skipped', 'quarantined') AND o.reason <> '')"
+    explained = (
+        "o.outcome = 'parsed' OR (o.outcome IN ('skipped', 'quarantined') AND o.reason <> '')"
+    )
     return Probe(
         f"""SELECT o.input_hash AS row_key, {verdict("explained", explained, "o.filing_id")}
             FROM outcomes o LEFT SEMI JOIN ({new}) u ON o.input_hash = u.input_hash""",

@@ -30,8 +30,10 @@ def holds(column: str, description: str, **options: Any) -> Any:
 
 def verdict(column: str, condition: str, culprit: str, applies: str = "TRUE") -> str:
     """SQL for a column that is `ok`, or else names the culprit, so that a report can too."""
+    # Data Docs put values into their pages as they are, so a file's name must open no tag.
+    named = f"CONCAT('“', REPLACE(COALESCE({culprit}, 'unknown'), '<', '‹'), '”')"
     return f"""CASE WHEN {applies} THEN
-        CASE WHEN {condition} THEN 'ok' ELSE COALESCE({culprit}, 'unknown') END END AS {column}"""
+        CASE WHEN {condition} THEN 'ok' ELSE {named} END END AS {column}"""
 
 
 def rarely_fails(column: str, description: str, rows: int, rate: float, tolerated: int) -> Any:

@@ -58,7 +58,9 @@ def _context() -> Any:
 def _batches(in_pandas: bool) -> Any:
     sources = _context().data_sources
     # Given a Spark configuration that it can't apply, Great Expectations stops the session.
-    source = sources.add_pandas("pandas") if in_pandas else sources.add_spark("spark", persist=False)
+    source = (
+        sources.add_pandas("pandas") if in_pandas else sources.add_spark("spark", persist=False)
+    )
     return source.add_dataframe_asset("slice").add_batch_definition_whole_dataframe("whole")
 
 
@@ -75,7 +77,9 @@ def _explain(table: Table, result: Any) -> str:
         return f"{rule} could not be checked: {result.exception_info}"
     culprits = dict.fromkeys(str(v) for v in found["partial_unexpected_list"] if v is not None)
     examples = f", such as {', '.join(list(culprits)[:_EXAMPLES])}" if culprits else ""
-    return f"{rule} fails for {found['unexpected_count']:,} of {found['element_count']:,}{examples}."
+    return (
+        f"{rule} fails for {found['unexpected_count']:,} of {found['element_count']:,}{examples}."
+    )
 
 
 def _write_data_docs(table: Table, scope: Slice, validation: Any) -> str:

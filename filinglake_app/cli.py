@@ -12,6 +12,7 @@ from filinglake_app.output import FAILED, INTERRUPTED, WRONG_CALL, tell
 
 # Libraries make millions of lasting objects as they load, and Python would keep scanning them.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full")
 
 
 def run() -> None:
@@ -57,8 +58,10 @@ def _explain(error: Exception) -> str:
         return str(error)
     # The storage libraries report the system's errors as text, followed by their own trace.
     text = str(error).split("\n\nDebug source")[0].strip()
-    if "No space left on device" in text:
+    if any(words in text for words in _FULL_DISK):
         return "The disk is full. Free some space and run the command again; nothing is lost."
+    if "disk I/O error" in text:  # All that SQLite says when it can't even begin its log.
+        return "The disk is full or failing. Check it and run the command again; nothing is lost."
     if "Permission denied" in text or "Read-only file system" in text:
         return f"{text}\nUse a folder that you may write to, or change its permissions."
     return f"{type(error).__name__}: {text}\nSet FILINGLAKE_DEBUG=1 to see where it was raised."
