@@ -91,6 +91,11 @@ def _add_reading(commands: "_SubParsersAction[Any]") -> None:
         help="the financial statement under review, as text",
     )
 
+    serve = _command(commands, "serve", "serve:run", "Serve the web page and the HTTP API")
+    serve.add_argument("--port", type=int, metavar="N", help="default: 8000; 0 for any free one")
+    serve.add_argument("--host", metavar="ADDRESS", help="any but loopback needs serving.token")
+    serve.add_argument("--release", metavar="N|NAME", help="an earlier release, or a candidate")
+
     parse = _command(commands, "parse", "parse:run", "Show one filing's data, pages and tables")
     parse.add_argument("file", type=Path, metavar="FILE")
     parse.add_argument("--page", type=int, metavar="N", help="print this page alone")

@@ -7,11 +7,14 @@ from pathlib import Path
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "suite",
-        choices=["financebench", "financerag", "questions"],
+        choices=["financebench", "financerag", "questions", "marks"],
         metavar="SUITE",
-        help="financebench, financerag, or questions for a CSV or JSONL file of your own",
+        help="financebench, financerag, questions for a CSV or JSONL file of your own, or marks"
+        " for the pages that were marked in `serve`",
     )
-    parser.add_argument("data", type=Path, metavar="DATA", help="the suite's folder or file")
+    parser.add_argument(
+        "data", nargs="?", type=Path, metavar="DATA", help="the suite's folder or file"
+    )
     parser.add_argument(
         "--filings", type=Path, metavar="PATH", help="what to build if there is no lake yet"
     )
@@ -53,6 +56,7 @@ def add_training_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--model", choices=["page-scorer", "reranker"], default="page-scorer", help="what to train"
     )
+    parser.add_argument("--marks", action="store_true", help="add the pages marked in `serve`")
     parser.add_argument("--generated", type=int, metavar="N", help="questions to generate")
     parser.add_argument(
         "--folds", type=int, metavar="N", help="of the cross-validation; 0 for none"

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from filinglake.index.interface import PageKey
 from filinglake.storage.hashing import recipe_hash
 
 
@@ -33,6 +34,8 @@ class Question:
     evidence: Sequence[Evidence]
     groups: Mapping[str, str] = field(default_factory=dict)
     """What results can be broken down by, such as `type`."""
+    wrong: Sequence[PageKey] = ()
+    """Pages that a reader has ruled out. Training takes them as its first negatives."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,8 @@ from filinglake.settings.retrieval import RetrievalSettings
 # More would take the cores from other searches for a few dozen milliseconds' gain.
 _THREADS = 4
 
+_loaded: dict[tuple[str, str, bool], "Reranker"] = {}
+
 
 class Reranker(Protocol):
     """Safe to call from many threads."""
@@ -30,8 +32,18 @@ class Reranker(Protocol):
 
 
 def load_reranker(model: str, settings: RetrievalSettings) -> Reranker:
-    """On a CPU, a cross-encoder is exported to int8 ONNX, once on each machine."""
+    """On a CPU, a cross-encoder is exported to int8 ONNX, once on each machine.
+
+    A process loads it once, however many releases it searches.
+    """
     require_licence(model, settings)
+    key = model, settings.device, settings.trust_remote_code
+    if key not in _loaded:
+        _loaded[key] = _load(model, settings)
+    return _loaded[key]
+
+
+def _load(model: str, settings: RetrievalSettings) -> Reranker:
     device = best_device() if settings.device == "auto" else settings.device
     if device == "cpu" and ((export := export_reranker(model, settings)) / GRAPH).exists():
         return OnnxReranker(export)

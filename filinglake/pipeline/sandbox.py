@@ -23,10 +23,10 @@ Result = TypeVar("Result")
 _sandboxes: dict[int, loky.ProcessPoolExecutor] = {}
 
 
-def worker_processes(count: int) -> loky.ProcessPoolExecutor:
+def worker_processes(count: int, idle_seconds: float = _IDLE_SECONDS) -> loky.ProcessPoolExecutor:
     return loky.ProcessPoolExecutor(
         count,
-        timeout=_IDLE_SECONDS,
+        timeout=idle_seconds,
         initializer=gc.set_threshold,
         initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),
         env=_ONE_CORE,
@@ -45,6 +45,12 @@ def run_sandboxed(settings: ParsingSettings, function: Callable[..., Result], *a
             raise UnreadableInputError(
                 "The reader crashed on it, or ran out of memory (parsing.memory_mb)."
             ) from None
+
+
+def keep_sandbox(idle_seconds: float) -> None:
+    """Gives this thread a process that waits longer for work, for a caller who is waited for."""
+    if (thread := threading.get_ident()) not in _sandboxes:
+        _sandboxes[thread] = worker_processes(1, idle_seconds)
 
 
 def close_sandboxes() -> None:

@@ -30,6 +30,7 @@ from filinglake.settings.language import LanguageSettings
 from filinglake.settings.operations import OperationsSettings
 from filinglake.settings.parsing import ParsingSettings
 from filinglake.settings.retrieval import RetrievalSettings
+from filinglake.settings.serving import ServingSettings
 from filinglake.settings.spark import SparkSettings
 from filinglake.settings.training import TrainingSettings
 
@@ -44,6 +45,7 @@ _NOT_REMEMBERED: Values = {
     "spark": True,
     "dagster": True,
     "operations": True,
+    "serving": True,
     "training": True,
     "language": True,  # A lake from elsewhere must not decide where questions are sent.
     "build": {"engine", "workers"},
@@ -80,6 +82,7 @@ class Settings(BaseSettings):
     dagster: DagsterSettings = DagsterSettings()
     edgar: EdgarSettings = EdgarSettings()
     operations: OperationsSettings = OperationsSettings()
+    serving: ServingSettings = ServingSettings()
 
     @classmethod
     def settings_customise_sources(cls, settings_cls: Any, *_: Any, **sources: Any) -> Any:

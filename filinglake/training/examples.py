@@ -24,6 +24,8 @@ class Pairing:
     question: str
     pages: tuple[PageKey, ...]
     """All that answer it."""
+    wrong: tuple[PageKey, ...] = ()
+    """Some that are known not to."""
 
     @property
     def filing_ids(self) -> set[str]:
@@ -83,8 +85,8 @@ def make_examples(
 def _hard_negatives(
     index: SearchIndex, pairing: Pairing, words: Sequence[str], count: int
 ) -> list[PageKey]:
-    """From the same filing; and from the whole lake if it has too few, as a corpus row has."""
-    found: list[PageKey] = []
+    """The known ones; then from the same filing; then, as for a corpus row, from the whole lake."""
+    found = [page.key for page in index.pages(pairing.wrong)] if pairing.wrong else []
     for where in (Filter(filing_ids=sorted(pairing.filing_ids)), Filter()):
         if len(found) < count:
             depth = count + len(pairing.pages)

@@ -114,7 +114,8 @@ def _labelled(lake: Lake, sets: Sequence[QuestionSet]) -> tuple[list[Pairing], d
         unused |= labels.unscored
         for gold in labels.gold:
             if gold.pages:
-                pairings.append(Pairing(gold.question.text, tuple(gold.pages)))
+                question = gold.question
+                pairings.append(Pairing(question.text, tuple(gold.pages), tuple(question.wrong)))
             else:
                 unused[gold.question.id] = "it names no page"
     return pairings, unused

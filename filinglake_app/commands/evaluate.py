@@ -18,6 +18,7 @@ from filinglake.evaluation.results import Result, combine
 from filinglake.evaluation.running import evaluate
 from filinglake.evaluation.suites.financebench import load_financebench
 from filinglake.evaluation.suites.loading import load_suite
+from filinglake.evaluation.suites.marks import load_marks
 from filinglake.evaluation.summary import Summary, check_groups, summarise
 from filinglake.lake import Lake, lake_files
 from filinglake.settings.root import Choices
@@ -40,7 +41,7 @@ def run(args: Namespace) -> int:
     if args.engine:
         choices = choices.overriding({"build.engine": args.engine})
     conditions = _conditions(args)
-    sets = load_suite(args.suite, args.data, args.only, args.filings)
+    sets = _question_sets(args, location, choices)
     check_groups(sets, args.by)
     extras = {*(() if args.quick else _USUAL_EXTRAS), *(["oracles"] if args.oracles else ())}
     own_lakes = args.suite == "financerag"
@@ -100,6 +101,16 @@ def evaluate_demo(location: str, choices: Choices, folder: Path, *, quiet: bool)
         report.show_scores(summaries)
         _show_where(tracker, [summaries])
     return _as_json([summaries], tracker)
+
+
+def _question_sets(args: Namespace, location: str, choices: Choices) -> list[QuestionSet]:
+    if args.suite != "marks":
+        if args.data is None:
+            raise UsageError(f"Give the folder or file: `filinglake eval {args.suite} DATA`.")
+        return load_suite(args.suite, args.data, args.only, args.filings)
+    if args.data or args.only or args.filings:
+        raise UsageError("The marks are in the lake. Leave DATA, --only and --filings out.")
+    return [load_marks(lake_files(location, choices))]
 
 
 def _conditions(args: Namespace) -> list[Condition]:

@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from dataclasses import asdict
 
 from filinglake.evaluation.suites.loading import load_path
+from filinglake.evaluation.suites.marks import load_marks
 from filinglake.lake import Lake
 from filinglake.pipeline.writer import check_candidate_name
 from filinglake.training.running import Trained, train
@@ -23,6 +24,7 @@ def run(args: Namespace) -> int:
     given = {name: value for name, value in flags.items() if value is not None}
     lake = Lake(location, choices.overriding(given))
     sets = [load_path(path) for path in args.questions]
+    sets += [load_marks(lake.files)] if args.marks else []
     with redirect_stdout(sys.stderr):
         trained = train(lake, args.model, sets, show_questions)
     tell_left_out(trained.unused, "used")

@@ -17,11 +17,15 @@ from filinglake.parsing.html.styles import class_declarations
 _SELF_CLOSED = re.compile(r"<(?!td|br|hr|img|col)([a-zA-Z][\w:-]*+)[^<>]*+(?<=/)>")
 
 
-def read_html(text: str) -> BlockDocument:
-    """The text that a browser would show, and the cover facts that inline XBRL tags."""
+def parse_html(text: str) -> LexborHTMLParser:
     text = _SELF_CLOSED.sub(lambda tag: f"{tag[0]}</{tag[1]}>", protect_typewritten(text))
     check_nesting(text)
-    tree = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+    return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+
+
+def read_html(text: str) -> BlockDocument:
+    """The text that a browser would show, and the cover facts that inline XBRL tags."""
+    tree = parse_html(text)
     if tree.body is None:
         return BlockDocument([])
     classes = class_declarations("".join(sheet.text() for sheet in tree.tags("style")))

@@ -187,6 +187,27 @@ def open_pages(data: bytes) -> Iterator[Iterator[PdfPage]]:
         pymupdf.TOOLS.mupdf_warnings(reset=True)
 
 
+def draw_page(
+    data: bytes, number: int, pixels: int
+) -> tuple[bytes, tuple[float, float], list[tuple[Box, str]]]:
+    """A page as a viewer shows it: a PNG `pixels` long, its size in points, and its words."""
+    pymupdf.TOOLS.mupdf_display_errors(False)
+    try:
+        with pymupdf.open(stream=data, filetype="pdf") as document:
+            page = document.load_page(number - 1)
+            width, height, turn = page.rect.width, page.rect.height, page.rotation_matrix
+            scale = pixels / max(width, height, 1)
+            picture = page.get_pixmap(matrix=pymupdf.Matrix(scale, scale)).tobytes("png")
+            words = page.get_text("words", flags=_TEXT_FLAGS)
+            placed = [(tuple(pymupdf.Rect(word[:4]) * turn), word[4]) for word in words]
+            return picture, (width, height), placed
+    except _FAILURES as error:
+        raise UnreadableInputError(f"The PDF is damaged on page {number} ({error}).") from error
+    finally:
+        pymupdf.TOOLS.store_shrink(100)
+        pymupdf.TOOLS.mupdf_warnings(reset=True)
+
+
 def _is_cut_off(data: bytes) -> bool:
     """MuPDF repairs such a file in silence, and the pages that it lost come out blank."""
     end = data.rfind(b"%%EOF")

@@ -1,0 +1,1 @@
+"""A page as it was filed, with the evidence highlighted."""
