@@ -12,7 +12,7 @@ import psutil
 
 from spark_jobs.jars import spark_home
 
-_START_SECONDS = 300
+_LONGEST_WAIT_SECONDS = 900
 _DAEMONS = {
     "SPARK_LOCAL_IP": "127.0.0.1",
     "SPARK_DAEMON_MEMORY": "256m",
@@ -43,7 +43,7 @@ def standalone_cluster(
             process = psutil.Popen(
                 [*command, "--host", "127.0.0.1", "--webui-port", "0", *options],
                 cwd=folder,
-                env={**environment, **_DAEMONS},
+                env={**environment, **_DAEMONS, "SPARK_LOCAL_DIRS": str(folder / "scratch")},
                 stdout=log,
                 stderr=subprocess.STDOUT,
             )
@@ -65,11 +65,11 @@ def standalone_cluster(
 
 
 def wait_until(condition: Callable[[], object], what: str) -> None:
-    deadline = time.monotonic() + _START_SECONDS
+    deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError(what)
-        time.sleep(0.05)
+        time.sleep(0.2)
 
 
 def kill_tree(process: psutil.Popen) -> None:

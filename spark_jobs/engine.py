@@ -1,5 +1,6 @@
 """The Spark engine: the local engine's stage functions and SQL, on `mapInArrow` and delta-spark."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -22,7 +23,7 @@ from spark_jobs.tables import SparkTables
 
 # A commit costs seconds here, so a core does this many times the local engine's work between two.
 _COMMIT_SCALE = 4
-# Bytes predict time only roughly, and many tasks even that out. Each costs some 50 ms.
+# Bytes predict time only roughly, and many tasks even that out. Each costs a fifth of a second.
 _TASKS_PER_CORE = 8
 _MOST_LOG_PARTITIONS = 50  # Delta's default, which is far too many for a few cores.
 
@@ -74,10 +75,11 @@ class SparkEngine:
             outputs = _outputs(results, stage.outputs)
             written = _counts(results, stage.outputs)
             for table, rows in outputs.items():
+                keys = work.keys_of(table)
                 if written[table.name]:
-                    self._started().write(table, rows, self._held(table, work.keys_of(table)))
+                    self._started().write(table, rows, keys if self._holds(table, keys) else [])
                 else:
-                    self.delete(table, work.keys_of(table))
+                    self.delete(table, keys)
         advance(work.weight)
         return written
 
@@ -90,8 +92,8 @@ class SparkEngine:
 
     @explained()
     def delete(self, table: Table, keys: Sequence[str]) -> None:
-        if held := self._held(table, keys):
-            self._started().delete(table, held)
+        if self._holds(table, keys):
+            self._started().delete(table, keys)
 
     @explained()
     def load(self, query: Query, loader: IndexLoader, on_workers: bool) -> None:
@@ -137,20 +139,20 @@ class SparkEngine:
     def _map(self, stage: Stage, function: StageFunction, rows: DataFrame, work: Work) -> DataFrame:
         cores = self._cores()
         # Whole rounds, so that no core is idle in the last one.
-        rounds = min(work.weight // (stage.task_weight * cores) + 1, _TASKS_PER_CORE)
+        share = work.weight / (stage.commit_weight * cores)
+        rounds = min(math.ceil(share * _TASKS_PER_CORE), _TASKS_PER_CORE)
         takes_device = stage.takes_device and self._settings.encoder.device == "auto"
         task = tasks.MapStage(function, stage.task_weight, takes_device)
         return balanced(rows, rounds * cores).mapInArrow(
             task, from_arrow_schema(stage.result_schema)
         )
 
-    def _held(self, table: Table, keys: Sequence[str]) -> list[str]:
-        """Those of the keys that have rows. New filings have none, and are only appended."""
+    def _holds(self, table: Table, keys: Sequence[str]) -> bool:
+        """New filings have no rows to replace, and appending is much cheaper."""
         if table.replaced_by is None or not keys:
-            return []
-        column = table.replaced_by
-        held = Query(f"SELECT DISTINCT {column} FROM {table.name} WHERE {having(table, keys)}")
-        return [row[column] for row in self.rows(held)]
+            return False
+        held = f"SELECT 1 AS held FROM {table.name} WHERE {having(table, keys)} LIMIT 1"
+        return bool(self.rows(Query(held)))
 
 
 @contextmanager

@@ -24,6 +24,7 @@ _SESSION = {
     "spark.hadoop.fs.AbstractFileSystem.file.impl": "org.apache.hadoop.fs.local.RawLocalFs",
     # Nearly every query runs once, on a batch: compiling it would take longer than it saves.
     "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.cache.maxEntries": "2000",  # A batch's expressions, for the next batch.
     "spark.databricks.delta.writeChecksumFile.enabled": "false",
     "spark.python.sql.dataFrameDebugging.enabled": "false",
     "spark.ui.showConsoleProgress": "false",

@@ -16,6 +16,8 @@ import pytest
 
 from benchmarks.spark_cluster import kill_tree, standalone_cluster, wait_until
 from filinglake import Lake
+from filinglake.settings.spark import SparkSettings
+from spark_jobs.jars import jar_paths
 from tests.lakes import call
 from tests.spark.comparing import assert_same_tables
 
@@ -46,10 +48,25 @@ def installed(tmp_path):
     return tmp_path / "venv" / "bin" / "python"
 
 
-def is_parsing(worker):
-    """The parser's sandbox is a process of its own."""
-    with suppress(psutil.NoSuchProcess):
-        return any("popen_loky" in " ".join(p.cmdline()) for p in worker.children(recursive=True))
+def executor_properties():
+    jars = map(str, jar_paths(SparkSettings(), s3=True))
+    return {
+        # As in the compose file: sending executors the S3 client takes longer than the build.
+        "spark.jars": "",
+        "spark.executor.extraClassPath": os.pathsep.join(jars),
+        # So does Java's optimising compiler.
+        "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    }
+
+
+def kill_parser(cluster):
+    """Kills a worker that is parsing, as its sandbox process shows. False if none is."""
+    for worker in cluster.workers:
+        with suppress(psutil.NoSuchProcess):
+            if any("popen_loky" in " ".join(p.cmdline()) for p in worker.children(recursive=True)):
+                kill_tree(worker)
+                return True
+    return False
 
 
 def test_a_cluster_that_loses_a_worker_builds_what_the_local_engine_does(
@@ -77,15 +94,12 @@ def test_a_cluster_that_loses_a_worker_builds_what_the_local_engine_does(
     with standalone_cluster(tmp_path, environment) as cluster:
         command = [installed, "-m", "filinglake_app", "build", given, *on_s3, "--json"]
         command += ["--engine=spark", f"--set=spark.master={cluster.master}"]
-        # For so short a build, Java's optimising compiler costs more than all the work.
-        lean = {"spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
-        command.append(f"--set=spark.conf={json.dumps(lean)}")
+        command.append(f"--set=spark.conf={json.dumps(executor_properties())}")
         command += [f"--set=index.{setting}" for setting in index]
         with (tmp_path / "build.log").open("w") as log:
             build = psutil.Popen(command, stdout=subprocess.PIPE, stderr=log, **apart)
         try:
-            wait_until(lambda: is_parsing(cluster.workers[0]) or build.poll() is not None, "parse")
-            kill_tree(cluster.workers[0])
+            wait_until(lambda: kill_parser(cluster) or build.poll() is not None, "Nothing parsed.")
             output, _ = build.communicate()
         finally:
             kill_tree(build)

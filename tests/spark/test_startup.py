@@ -8,7 +8,8 @@ from types import SimpleNamespace
 
 import pyarrow as pa
 import pytest
-from pyspark import ResourceInformation, TaskContext
+from pyspark import TaskContext
+from pyspark.resource import ResourceInformation
 
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake.settings.root import Choices
