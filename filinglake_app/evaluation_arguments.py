@@ -32,6 +32,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     reported = parser.add_argument_group("what to report")
     reported.add_argument(
+        "--answers", action="store_true", help="score the answers of `ask`, instead of the search"
+    )
+    reported.add_argument(
         "--oracles", action="store_true", help="also search within the gold filing and gold pages"
     )
     reported.add_argument(

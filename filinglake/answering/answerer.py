@@ -55,7 +55,7 @@ class Answerer:
         """`after` is the id of the answer that the question follows up."""
         if after is not None:
             inquiry = _after(self._audit.get(after).inquiry, inquiry)
-        inquiry = self._checked(inquiry)
+        inquiry = _as_text(inquiry)
         answer, trail = self.work_out(inquiry)
         if self._settings.answering.audit:
             settings = self._settings.model_dump(mode="json", include=_RECORDED_SETTINGS)
@@ -82,6 +82,7 @@ class Answerer:
         self, inquiry: Inquiry, recorded: Sequence[dict[str, Any]] | None = None
     ) -> tuple[Answer, Trail]:
         """The answer and how it came about, without recording either."""
+        self._check(inquiry)
         started, tools, trail = perf_counter(), self._searcher.tools, Trail()
         conversation = None
         if recorded or (recorded is None and self._settings.language.url):
@@ -103,7 +104,7 @@ class Answerer:
         answer.release, answer.ms = self._release, round((perf_counter() - started) * 1000, 2)
         return answer, trail
 
-    def _checked(self, inquiry: Inquiry) -> Inquiry:
+    def _check(self, inquiry: Inquiry) -> None:
         check_question(inquiry.question, 1, self._settings.retrieval)
         limit = self._settings.answering.max_statement_chars
         if len(inquiry.statement or "") > limit:
@@ -111,8 +112,11 @@ class Answerer:
                 f"The statement has over {limit:,} characters. Give only the part under review,"
                 " or raise answering.max_statement_chars."
             )
-        # Bytes that were not text reach Python as lone surrogates, which can't be stored.
-        return replace(inquiry, question=inquiry.question.encode(errors="replace").decode())
+
+
+def _as_text(inquiry: Inquiry) -> Inquiry:
+    """Bytes that were not text reach Python as lone surrogates, which can't be stored."""
+    return replace(inquiry, question=inquiry.question.encode(errors="replace").decode())
 
 
 class _Work:

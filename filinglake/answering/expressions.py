@@ -50,7 +50,7 @@ class Label:
     line: str | None = None
     """A line item that the words narrow down: revenue, in "revenue from Asia"."""
     whole_row: bool = False
-    """Only a row of a statement that reads just so will do."""
+    """Only a row that itself has all the words will do."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -40,7 +40,8 @@ class Scope:
 
 def _may_be_a_subject(request: Request, inquiry: Inquiry) -> bool:
     """A name that is no company's may be a person's or a product's, if the company is known."""
-    return bool(inquiry.company) or request.subject.lower().startswith(("who ", "which compan"))
+    person = f"who is {request.unknown_companies[0]}".lower()
+    return bool(inquiry.company) or request.text.lower().startswith((person, "which compan"))
 
 
 def _implied(inquiry: Inquiry, tools: Tools) -> list[Company]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from filinglake.answering.figures.headings import row_key
+from filinglake.answering.figures.headings import column_words, row_key
 from filinglake.answering.figures.periods import YEAR, Period, own_period, whole_quarters
 from filinglake.answering.results import Citation
 from filinglake.index.interface import IndexedFiling
@@ -62,6 +62,14 @@ class Sheet:
     def rows(self) -> list[Row]:
         cells = (Cell(**cell) for cell in self.stored_cells.as_py() if cell["value"] is not None)
         return [Row(self, path, list(run)) for path, run in groupby(cells, lambda cell: cell.row)]
+
+    @cached_property
+    def common_words(self) -> frozenset[str]:
+        """Those above all its columns, such as a title that was read as a heading."""
+        columns = {tuple(cell.column) for row in self.rows for cell in row.cells}
+        return (
+            frozenset.intersection(*map(column_words, columns)) if len(columns) > 1 else frozenset()
+        )
 
     @property
     def citation(self) -> Citation:

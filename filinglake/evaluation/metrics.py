@@ -73,6 +73,10 @@ def _bleu_and_rouge(text: str, reference: str) -> tuple[float, float]:
     )
 
 
+def rouge_l(text: str, reference: str) -> float:
+    return float(_text_scorers()[1].score(reference, text)["rougeL"].fmeasure)
+
+
 @cache
 def _text_scorers() -> tuple[Any, Any]:
     # These take seconds to import, and a plain evaluation needs neither.

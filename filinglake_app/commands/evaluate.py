@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, redirect_stdout
 from dataclasses import asdict
 from functools import partial
@@ -48,6 +48,16 @@ def run(args: Namespace) -> int:
     if not own_lakes:
         _build_if_missing(location, choices, sets[0].filings)
     tracker = None if args.no_log else _tracker(location, choices)
+
+    if args.answers:
+        from filinglake_app.answer_report import Scorer, report_answers
+
+        def in_its_lake(questions: QuestionSet, scorer: Scorer) -> Iterable[Any]:
+            if own_lakes:
+                return _on_own_corpus(location, choices, questions, conditions, scorer)
+            return scorer(Lake(location, choices, conditions[0].release), questions, conditions)
+
+        return report_answers(args, sets, in_its_lake, tracker)
 
     by_set: list[list[Result]] = []
     summaries: list[list[Summary]] = []

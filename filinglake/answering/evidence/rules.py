@@ -53,7 +53,9 @@ class RuleJudges:
                 low, high = _COSINES
                 coverage = max(coverage, min(((passage.cosine or low) - low) / (high - low), 1))
             passage.signals["coverage"] = coverage
-            is_timely = self._is_timely(passage)
+            filing = passage.page.filing
+            names = self._subject.names <= {*terms(f"{filing.company} {passage.chunk.text}")}
+            is_timely = self._is_timely(passage) and (names or self._is_foreign(passage))
             passage.relevant = (
                 coverage >= _LEAST_COVERAGE and is_timely and passage.page.kind != "contents"
             )
@@ -104,7 +106,9 @@ class RuleJudges:
     def _supports(self, passage: Passage) -> bool:
         """It states something; and for a number, one statement has the subject and a figure."""
         lines = [line for line in passage.chunk.text.split("\n") if line and line[0] != "#"]
-        if self._request.wants != "number" or self._is_foreign(passage):
+        wants_number = self._request.wants == "number"
+        is_loose = self._request.keywords & {"manner", "which"} or not self._subject.is_a_name
+        if (is_loose and not wants_number) or self._is_foreign(passage):
             return bool(lines)
         if passage.chunk.kind == "table":
             rows = next((at for at, line in enumerate(lines) if line[0] == "|"), 0) + 1
@@ -113,9 +117,8 @@ class RuleJudges:
             context, statements = "", [each for line in lines for each in sentences(line)]
         context += f" {(passage.section or '').rpartition(' > ')[2]}"
         return any(
-            FIGURE.search(each)
-            and self._subject.coverage(each, literal=True)
-            and self._subject.coverage(f"{context} {each}", literal=True) >= _COVERAGE_FOR_A_NUMBER
+            (FIGURE.search(each) or not wants_number)
+            and self._subject.stated(each, context) >= _COVERAGE_FOR_A_NUMBER
             for each in statements
         )
 

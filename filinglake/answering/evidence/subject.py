@@ -16,6 +16,11 @@ Terms = frozenset[str]
 _RAREST = 2000
 # Of a topic's usual words, so many show that a text is about it.
 _TOPIC_WORDS = 2
+# Search gives these little weight, but a ratio is not its numerator.
+_MEASURES = frozenset(terms("ratio margin rate"))
+# So many other words may stand between those of one name.
+_SLACK = 4
+_LONGEST_NAME = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +38,15 @@ class Subject:
         query = read_query(request.subject, request.subject, tools.frequency)
         known, words = vocabulary(), terms(query.text)
         self.text = query.text
+        names = [] if request.companies else request.other_words[1:] + request.unknown_companies
+        self.names = frozenset(terms(" ".join(name for name in names if name.istitle())))
+        """With no company of the lake to go by, a passage must have these."""
         fillers = frozenset(terms(" ".join(wording().fillers - wording().restricting)))
-        own = [term for term, weight in query.terms.items() if weight == 1 and term not in fillers]
+        own = [
+            term
+            for term, weight in query.terms.items()
+            if (weight == 1 and term not in fillers) or term in _MEASURES
+        ]
         own = own or list(query.terms)
         hints: dict[str, list[Terms]] = {term: [] for term in own}
         for named in known.topic_phrases.find(words):
@@ -59,9 +71,24 @@ class Subject:
             for term in own
         ]
 
-    def coverage(self, text: str, *, literal: bool = False) -> float:
-        """From 0 to 1, with rare words counting for more. If `literal`, suggestion won't do."""
-        held = frozenset(terms(text))
+    @property
+    def is_a_name(self) -> bool:
+        """Whether it is a few words that only mean something together, as "load factor" does."""
+        return len(self._ideas) <= _LONGEST_NAME and not any(idea.hints for idea in self._ideas)
+
+    def coverage(self, text: str) -> float:
+        """From 0 to 1, with rare words counting for more."""
+        return self._covered(frozenset(terms(text)), literal=False)
+
+    def stated(self, statement: str, context: str) -> float:
+        """The same for a sentence or row under its headings, where suggestion won't do."""
+        words, around = terms(statement), frozenset(terms(context))
+        width = len(self._ideas) + _SLACK if self.is_a_name else len(words)
+        runs = (frozenset(words[at : at + width]) for at in range(max(len(words) - width, 0) + 1))
+        own = (run for run in runs if self._covered(run, literal=True))
+        return max((self._covered(run | around, literal=True) for run in own), default=0.0)
+
+    def _covered(self, held: Terms, *, literal: bool) -> float:
         covered = sum(
             idea.weight
             for idea in self._ideas

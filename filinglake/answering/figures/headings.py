@@ -17,6 +17,8 @@ _DETAILS = re.compile(
     r"(?:[$€£] ?[\d.]|\bpar value|\bno par|\bauthorized\b|\d{1,3},\d{3}|[:;—–-] ?\d+(?:\.\d+)? (?:and|shares|million)).*"  # noqa: E501
 )
 _LEAD = re.compile(r"^(?:less|add|plus|deduct)\b\W*")
+# A long heading of the cash flow statement is easily read as the start of the row below it.
+_RUN_IN_HEADING = re.compile(r"^(adjustment to reconcile .*? (?:operating activity|operation)) ")
 _BRACKETED = re.compile(r"\([^()]*\)")
 _DATING = re.compile(rf"{MONTH}|q[1-4]|[1-4]q\d*|fy\d+|[\d,.]+(?:st|nd|rd|th)?")
 
@@ -30,7 +32,8 @@ def _trimmed(label: str) -> str:
 @lru_cache(maxsize=65_536)
 def row_key(label: str) -> str:
     """ "Receivables, less allowances of $12 (Note 4)" is "receivable net"."""
-    return " ".join(word for word in words_of(_trimmed(label)) if word.isalnum())
+    key = " ".join(word for word in words_of(_trimmed(label)) if word.isalnum())
+    return _RUN_IN_HEADING.sub(r"\1 > ", key)
 
 
 @cache

@@ -15,8 +15,8 @@ from filinglake.retrieval.vocabulary.catalog import LineItem, vocabulary
 class Rule:
     """An entry of lines.toml, which explains the fields."""
 
-    rows: Sequence[tuple[re.Pattern[str], re.Pattern[str] | None]] = ()
-    unless: re.Pattern[str] | None = None
+    rows: Sequence[tuple[re.Pattern[str], re.Pattern[str] | None]]
+    unless: re.Pattern[str]
     parts: re.Pattern[str] | None = None
     parts_need: str = ""
     otherwise: str | None = None
@@ -46,7 +46,7 @@ def rule_for(id: str) -> Rule:
     pairs = [[row, None] if isinstance(row, str) else row for row in entry.get("rows", [])]
     patterns = {
         "rows": [(_ending(row), need and _pattern(need)) for row, need in pairs],
-        "unless": _pattern(entry["unless"]) if "unless" in entry else None,
+        "unless": _pattern("|".join(filter(None, [line_data()["never"], entry.get("unless")]))),
         "parts": _ending(entry["parts"]) if "parts" in entry else None,
     }
     return Rule(**{key: entry[key] for key in Rule.__slots__ if key in entry} | patterns)

@@ -8,9 +8,9 @@ from functools import cache
 from filinglake.answering.figures.headings import column_words, label_words
 from filinglake.answering.figures.lines import line_items, name_of, rule_for
 from filinglake.answering.figures.periods import YEAR, Period
-from filinglake.answering.questions.words import content_words, name_key, wording, words_of
+from filinglake.answering.questions.words import Entry, content_words, name_key, wording, words_of
 from filinglake.answering.results import NoAnswerError
-from filinglake.answering.shelf import Report, Row
+from filinglake.answering.shelf import Report, Row, Sheet
 from filinglake.parsing.model import Cell
 
 _AS_FIRST_REPORTED = re.compile(r"previously|originally|as reported|as filed", re.IGNORECASE)
@@ -18,6 +18,7 @@ _GOOD_NEWS = re.compile(
     r"income|earnings|profit|gain|provided|from \w+ing|retained|equity|increase"
 )
 _BAD_NEWS = re.compile(r"\bloss\b|\bused\b|deficit")
+_OF_QUARTERS = re.compile(r"quarterly (?:financial )?(?:data|information|results)", re.IGNORECASE)
 _ROWS_BELOW_TAX = 4
 _QUOTED_RIVALS = 3
 
@@ -57,6 +58,13 @@ def is_balance(row: Row, cell: Cell) -> bool:
     return row.sheet.statement == "balance" or cell.period_start is None
 
 
+def own_column_words(row: Row, cell: Cell) -> frozenset[str]:
+    """What sets the cell's column apart from the whole company's figures."""
+    sheet = row.sheet
+    words = column_words(tuple(cell.column)) - content_words(sheet.report.filing.company or "")
+    return words - sheet.common_words if sheet.statement else words
+
+
 def cells_at(row: Row, period: Period) -> Iterator[Cell]:
     """The row's flows over the period, and its balances at the period's end."""
     report, statement = row.sheet.report, row.sheet.statement
@@ -68,7 +76,12 @@ def cells_at(row: Row, period: Period) -> Iterator[Cell]:
         if length is None and statement in ("income", "comprehensive"):
             # The heading gives no length; only in an annual report can it be nothing but a year.
             length = YEAR if report.filing.fiscal_period == "FY" else 0
-        if length is None or statement == "balance" or length == period.length or (period.length is None and length):
+        if (
+            length is None
+            or statement == "balance"
+            or length == period.length
+            or (period.length is None and length)
+        ):
             yield cell
 
 
@@ -102,30 +115,33 @@ def find_line(
         for rows in report.statements.get(place, []):
             if facts := _in_table(rows, id, period, original):
                 return facts
-    if not rule_for(id).notes:
-        return []
+    # An annual report's table of quarters is the whole company's, like its statements.
+    is_quarter = period.length == 1 and places[:1] == ["income"]
     found = [
         fact
         for sheet in report.sheets.values()
-        if not sheet.statement
+        if not sheet.statement and (rule_for(id).notes or (is_quarter and _is_of_quarters(sheet)))
         for fact in _in_table(sheet.rows, id, period, original)
         if not fact.is_balance
     ]
     return the_one(found, name_of(id), original)
 
 
+def _is_of_quarters(sheet: Sheet) -> bool:
+    return bool(_OF_QUARTERS.search(f"{sheet.title} {sheet.span['section']}"))
+
+
 def _in_table(rows: list[Row], id: str, period: Period, original: bool) -> list[Fact]:
     rule, unit = rule_for(id), line_items()[id].unit
     whole = "\n".join(row.key for row in rows)
-    allowed = [row for row in rows if not (rule.unless and rule.unless.search(row.key))]
+    allowed = [row for row in rows if not rule.unless.search(row.key)]
 
     def facts_of(chosen: list[Row]) -> list[Fact]:
-        company = content_words(rows[0].sheet.report.filing.company or "") if chosen else ()
         facts = [
             Fact(row, cell, _signed(row, cell, rule.sign, rows))
             for row in chosen
             for cell in cells_at(row, period)
-            if kind_of(cell.unit) == unit and column_words(tuple(cell.column)).issubset(company)
+            if kind_of(cell.unit) == unit and not own_column_words(row, cell)
         ]
         return the_one(facts, name_of(id), original)
 
@@ -150,7 +166,11 @@ def _in_table(rows: list[Row], id: str, period: Period, original: bool) -> list[
 @cache
 def _labels(id: str) -> list[frozenset[str]]:
     names = wording().names
-    exact = (text for text in line_items()[id].labels if names[name_key(words_of(text))].value)
+    exact = (
+        text
+        for text in line_items()[id].labels
+        if names.get(name_key(words_of(text)), Entry("")).value
+    )
     return [label_words(text)[0] for text in exact]
 
 

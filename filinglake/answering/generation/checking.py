@@ -99,7 +99,7 @@ def _calculate(draft: Draft, checked: Checked) -> None:
     operands = [n for n in numbers if n in printed and (n not in _CONSTANTS or len(numbers) == 1)]
     if not operands:
         raise ValueError("it uses no figure of the cited evidence")
-    result = _evaluate(expression)
+    result = evaluate(expression)
     scale = SCALES.get((draft.unit or "").removesuffix("s"), 1.0)
     stated = [_scales_of(number, checked.evidence) for number in operands]
     if not set.intersection(*stated) and all(scales - {1.0} for scales in stated):
@@ -112,9 +112,10 @@ def _calculate(draft: Draft, checked: Checked) -> None:
     checked.scale, checked.operands = scale, operands
 
 
-def _evaluate(expression: Expression) -> Quantity:
+def evaluate(expression: Expression) -> Quantity:
+    """Of a formula of numbers alone."""
     if isinstance(expression, Arithmetic):
-        return combine(expression.operator, _evaluate(expression.left), _evaluate(expression.right))
+        return combine(expression.operator, evaluate(expression.left), evaluate(expression.right))
     assert isinstance(expression, Number)
     return Quantity.constant(expression.value)
 

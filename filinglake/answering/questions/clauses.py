@@ -20,6 +20,28 @@ _ASKING = frozenset(
 _SOLELY = frozenset({"only", "just", "alone"})
 # These count wherever they are said.
 _CARRIED = ("statement", "form", "restated", "original", "percent", "calendar")
+_NARROWING = frozenset(
+    {
+        "in",
+        "for",
+        "within",
+        "from",
+        "at",
+        "across",
+        "among",
+        "on",
+        "by",
+        "of",
+        "under",
+        "with",
+        "if",
+        "net",
+    }
+)
+_NARROWING_ANYWHERE = frozenset(
+    {"including", "counting", "before", "after", "ignoring", "assuming", "not"}
+)
+_SHORTEST_REMARK = 3
 _COMMA = Token("comma", ",")
 
 
@@ -168,6 +190,21 @@ def _is_talk(tokens: Tokens) -> bool:
     return bool(words & known.chat or kinds_in(tokens) & {"statement", "form"})
 
 
+def _is_remark(clause: Tokens) -> bool:
+    """A phrase or a few names narrow a figure down: "in Asia". Other asides have a verb."""
+    words = [word for token in clause for word in token.words]
+    unknown = [token for token in clause if token.kind == "word"]
+    if not unknown or len(words) < _SHORTEST_REMARK or words[0] in _NARROWING:
+        return False
+    is_plain = all(token.text.islower() or token is clause[0] for token in unknown)
+    has_marks = kinds_in(clause) & {"number", "minus", "plus", "company", "when"}
+    return (
+        is_plain
+        and not has_marks
+        and not set(words) & (wording().restricting | _SOLELY | _NARROWING_ANYWHERE)
+    )
+
+
 def _without_talk(tokens: list[Token]) -> list[Token]:
     clauses = split(
         [_COMMA if _is_break(tokens, at) else t for at, t in enumerate(tokens)], ["comma"]
@@ -175,7 +212,8 @@ def _without_talk(tokens: list[Token]) -> list[Token]:
     main = max(clauses, key=_likeness_to_a_request)
     kept: list[Token] = []
     for clause in clauses:
-        if clause is not main and "figure" not in kinds_in(clause) and _is_talk(clause):
+        is_aside = _is_talk(clause) or ("figure" in kinds_in(main) and _is_remark(clause))
+        if clause is not main and "figure" not in kinds_in(clause) and is_aside:
             clause = [t for t in clause if t.kind in (*_CARRIED, "when", "company", "years")]
         kept += [*_without_purpose(clause), _COMMA]
     return kept[:-1]

@@ -72,10 +72,14 @@ def with_operators(tokens: Tokens, *, in_formula: bool) -> list[Token]:
         sure = between and "word" not in kinds_in(filter(None, sides))
         distinct = between and (sides[0].id != sides[1].id or not sides[0].id)  # type: ignore[union-attr]
         kind = token.kind
-        if kind == "dash":
+        if kind == "hyphen" and sure and distinct:
+            kind = "minus"
+        elif kind == "dash":
             kind = "minus" if sure or (between and in_formula) else "comma"
-        elif kind in ("hyphen", "over", "exceed") and sure and distinct:
-            kind = {"hyphen": "minus", "over": "divide", "exceed": "subtracted"}[kind]
+        elif kind in ("over", "exceed") and sure and distinct:
+            kind = "divide" if kind == "over" else "subtracted"
+        elif kind == "to" and distinct and "sum" not in present and _joins_figures(tokens, at):
+            kind = "compared"
         elif kind == "than" and between and distinct:
             kind = "subtracted"
         elif token.text.lower() in ("cover", "covered") and sure:
@@ -91,9 +95,15 @@ def with_operators(tokens: Tokens, *, in_formula: bool) -> list[Token]:
     return tokens
 
 
+def _joins_figures(tokens: Tokens, at: int) -> bool:
+    """As in "capex to sales"."""
+    sides = reversed(tokens[:at]), tokens[at + 1 :]
+    return all(next(t.kind for t in side if t.kind != "hyphen") == "figure" for side in sides)
+
+
 def _neighbour(tokens: Iterable[Token], bracket: str) -> Token | None:
     idle = (*_NEAR_AN_OPERAND, "margin", "percent", "statement", "rise", "fall", "comma", "paid")
-    idle += ("sum", "difference", "between", "ratio", "years", "growth")
+    idle += ("sum", "difference", "between", "ratio", "years", "growth", "hyphen")
     near = next((token for token in tokens if token.kind not in idle), None)
     return near if near and near.kind in (*_ATOMS, bracket) else None
 
@@ -204,14 +214,14 @@ class Grammar:
     def _operand(self, tokens: Tokens) -> Expression:
         kinds = kinds_in(tokens)
         result = self._subject(tokens)
-        if ("margin" in kinds and not isinstance(result, Named)) or _is_money(result, kinds):
+        if not isinstance(result, Label) and _takes_margin(result, tokens):
             result = Named("", Arithmetic("/", result, self.figure("revenue")), "percent", True)
         whens = tuple(completed([token.when for token in tokens if token.when]))
         for kind, how in _ACROSS.items():
             if kind in kinds:
                 return Over(how, result, whens)  # type: ignore[arg-type]
         if len(set(whens)) > 1 or kinds & {"fall", "cagr", "years"}:
-            raise NoAnswerError(f"It is not clear which periods go with “{_text(tokens)}”.")
+            raise NoAnswerError(f"It is not clear which periods go with “{text_of(tokens)}”.")
         return Over("at", result, whens) if whens and not isinstance(result, Number) else result
 
     def _subject(self, tokens: Tokens) -> Expression:
@@ -219,7 +229,7 @@ class Grammar:
         groups = [token.expression for token in atoms if token.expression]
         if len(set(groups)) == 1 and "number" not in kinds_in(atoms):
             # "EBITDA (operating income + D&A)": the words are the formula's name.
-            name = _text([token for token in atoms if not token.expression])
+            name = text_of([token for token in atoms if not token.expression])
             if isinstance(groups[0], Named) and groups[0].name and "word" in kinds_in(atoms):
                 raise NoAnswerError(f"No figure is known as “{name} {groups[0].name}”.")
             return Named(name, groups[0], None, stated=True) if name else groups[0]
@@ -249,10 +259,10 @@ class Grammar:
     def _label(self, tokens: Tokens, atoms: list[Token]) -> Label:
         lines = {token.id for token in atoms if token.id in line_items()}
         line = lines.pop() if self.narrows_lines and len(lines) == 1 else None
-        needed = [token for token in tokens if token.kind == "margin" or token in atoms]
+        needed = [token for token in tokens if token in atoms or token.kind == "margin"]
         required = content_words(" ".join(t.text for t in needed if not line or t.id != line))
         first, last = tokens.index(needed[0]), len(tokens) - tokens[::-1].index(needed[-1])
-        return Label(_text(tokens[first:last]), required, self.said, line)
+        return Label(text_of(tokens[first:last]), required, self.said, line)
 
 
 _ACROSS = {
@@ -288,14 +298,15 @@ def _names_formula(token: Token, before: Tokens) -> bool:
     return token.id in vocabulary().ratios and follows is not None and has_operator(before)
 
 
-def _is_money(expression: Expression, kinds: frozenset[str]) -> bool:
-    """Whether "margin" is still to be applied to a named figure."""
-    if "margin" not in kinds or not isinstance(expression, Named):
-        return False
+def _takes_margin(expression: Expression, tokens: Tokens) -> bool:
+    """Whether it is an amount that "margin" follows, as in "D&A % margin"."""
+    last = next(t for t in reversed(tokens) if t.kind in (*_ATOMS, "margin"))
+    if last.kind != "margin" or not isinstance(expression, Named):
+        return last.kind == "margin"
     return expression.unit in ("money", None) and "margin" not in words_of(expression.name)
 
 
-def _text(tokens: Tokens) -> str:
+def text_of(tokens: Tokens) -> str:
     shown = [
         token for token in tokens if token.kind not in ("when", "company", "years", "question")
     ]

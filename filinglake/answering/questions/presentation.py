@@ -7,7 +7,9 @@ from typing import Literal
 SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 COUNTS = {
     word: number
-    for number, word in enumerate(["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"])
+    for number, word in enumerate(
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+    )
 }
 
 _SHORT_SCALES = {
@@ -29,7 +31,7 @@ _CURRENCIES = {
     r"cny|rmb|yuan|renminbi": "CNY",
     r"chf|swiss francs?": "CHF",
 }
-_CURRENCY = rf"(?<![a-z])(?:{'|'.join(_CURRENCIES)})(?![a-jln-z])"
+_CURRENCY = rf"(?<![a-z])(?:{'|'.join(_CURRENCIES)})(?![ac-jln-z])"
 _SCALE = rf"(?:{'|'.join(SCALES)})s?"
 _COUNT = rf"(?:\d\d?|no|a single|{'|'.join(COUNTS)})"
 _ROUND = r"(?:(?:and |please )*round(?:ed|ing)? (?:[a-z]+ ){0,4}?)?(?:up to |to |with |at |using )?"

@@ -1,6 +1,7 @@
 """A question as a `Request`."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,7 +11,8 @@ from filinglake.answering.questions.presentation import Presentation, read_prese
 from filinglake.answering.questions.readings import add_readings, operation_in
 from filinglake.answering.questions.request import Request
 from filinglake.answering.questions.timing import completed
-from filinglake.answering.questions.tokens import OPERANDS, Token, mended, plain_signs, sentences
+from filinglake.answering.questions.tokens import OPERANDS, Token, plain_signs, sentences
+from filinglake.answering.questions.typos import mended
 from filinglake.answering.questions.words import COMPANY, without_possessives, wording
 from filinglake.answering.results import NoAnswerError
 from filinglake.retrieval.routing.directory import Directory
@@ -29,23 +31,33 @@ _ABBREVIATED = re.compile(r"(?:inc|corp|co|ltd|cos)$", re.IGNORECASE)
 _SCRIPT_CHANGE = re.compile(
     r"(?<=[A-Za-z0-9])(?=[\u3000-\u9fff])|(?<=[\u3000-\u9fff])(?=[A-Za-z0-9])"
 )
+_OWN_LINE = re.compile(r"\n(?=[^\n]{0,80}(?:=|[Dd]efine))")
+# "The quarter, not the year to date". But "not counting goodwill" changes the figure.
+_NOT_MEANT = re.compile(
+    r"(?:(?<=[,(−;]) ?(?:and )?not|\brather than|\bas opposed to|\binstead of) (?!\w+ing\b)[^,.?;()]*",
+    re.IGNORECASE,
+)
 _CALENDAR = re.compile(r"\bCY ?'?\d")
 _PHRASES_OF_A_SUM = frozenset({"count", "quantity", "cagr", "growth", "share", "percent"})
 
 
 def read_request(question: str, directory: Directory, is_in_lake: Callable[[str], bool]) -> Request:
     """`is_in_lake` tells a word that filings use from a typo."""
-    question = _SCRIPT_CHANGE.sub(" ", question.replace(COMPANY, " "))
+    question = _SCRIPT_CHANGE.sub(
+        " ", unicodedata.normalize("NFKC", question).replace(COMPANY, " ")
+    )
+    question = " ".join(_OWN_LINE.sub("; ", question).split())
     request = Request(question)
     text = mended(_without_companies(question, directory, request), is_in_lake)
     request.presentation, text = read_presentation(_OTHER_NAME.sub(" ", text))
     everything = [token for tokens in sentences(spell_out(text)[0]) for token in tokens]
     request.statements = list(dict.fromkeys(t.id for t in everything if t.kind == "statement"))
 
-    lines = (read_periods(line)[1] for line in plain_signs(text).splitlines() if line.strip())
-    text = spell_out(without_instructions("; ".join(lines)))[0]
+    text = read_periods(_NOT_MEANT.sub(" ", plain_signs(text)))[1]
+    text = spell_out(without_instructions(text))[0]
     clauses = sort_clauses(sentences(plain_signs(without_possessives(text))))
-    main = clauses.main = _with_verb_as_figure(_without_source(clauses.main, request))
+    main = _with_verb_as_figure(_without_source(clauses.main, request))
+    main = clauses.main = [_for_unit(token, request.presentation, main) for token in main]
 
     kinds = kinds_in(main)
     request.keywords = kinds | ({"calendar"} if _CALENDAR.search(question) else set())
@@ -101,6 +113,16 @@ def _without_source(main: list[Token], request: Request) -> list[Token]:
             request.source = main[at].when
             return [*main[:at], *main[at + 1 :]]
     return main
+
+
+def _for_unit(token: Token, asked: Presentation, main: Tokens) -> Token:
+    """Some words mean one thing if a percentage is asked for, and another if an amount is."""
+    if token.kind == "part":
+        is_share = asked.form or "percent" in kinds_in(main)
+        return replace(token, kind="share" if is_share else "quantity")
+    if asked.scale and token.id in wording().in_money:
+        return replace(token, id=wording().in_money[token.id])
+    return token
 
 
 def _with_verb_as_figure(main: list[Token]) -> list[Token]:

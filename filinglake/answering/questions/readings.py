@@ -4,15 +4,14 @@ from dataclasses import replace
 from itertools import product
 
 from filinglake.answering.expressions import (
-    Arithmetic,
     Expression,
     Label,
     Line,
     Named,
-    Over,
     When,
     parts,
 )
+from filinglake.answering.figures.lines import line_items, rule_for
 from filinglake.answering.questions.clauses import Clauses
 from filinglake.answering.questions.grammar import (
     Grammar,
@@ -20,19 +19,22 @@ from filinglake.answering.questions.grammar import (
     has_operand,
     kinds_in,
     split,
+    text_of,
 )
 from filinglake.answering.questions.request import Operation, Reading, Request
 from filinglake.answering.questions.timing import completed
 from filinglake.answering.questions.tokens import OPERANDS, Token
 from filinglake.answering.questions.words import content_words
 from filinglake.answering.results import NoAnswerError
+from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 _MOVING = frozenset({"change", "rise", "fall", "difference", "exceed", "sequential"})
 _OPERATIONS = _MOVING | {"growth", "cagr", "average", "sum"}
+_CALCULATING = _OPERATIONS | {"margin", "opening", "share", "minus", "plus"}
 # Kinds of token that can be words of a row's label.
 _IN_LABELS = (
     *OPERANDS, "minus", "plus", "share", "margin", "ratio", "average", "change", "rise", "fall",
-    "growth", "opening", "sum", "difference", "paid", "number",
+    "growth", "opening", "sum", "difference", "number",
 )  # fmt: skip
 
 
@@ -40,9 +42,11 @@ def add_readings(request: Request, clauses: Clauses) -> None:
     """Sets the request's readings, operation and periods; or else its problem."""
     main = clauses.main
     said = content_words(" ".join(token.text for token in main if token.kind != "when"))
+    # A word that is taken for an operation is not also a word of the row's label.
+    unused_words = said - content_words(" ".join(t.text for t in main if t.kind in _CALCULATING))
     readings = []
     for narrows_lines, sums_first in product((False, True), repeat=2):
-        grammar = Grammar(said, clauses.definitions, narrows_lines, sums_first)
+        grammar = Grammar(unused_words, clauses.definitions, narrows_lines, sums_first)
         try:
             readings.append(_read(grammar, clauses, request))
         except NoAnswerError as problem:
@@ -108,8 +112,10 @@ def _binds_periods(tokens: Tokens, operands: list[list[Token]]) -> bool:
     return (
         is_local
         or "when" in kinds_in(inside)
-        or (sum(bool(_whens(run)) for run in operands) > 1
-        and not kinds_in(tokens) & (_OPERATIONS | {"versus"}))
+        or (
+            sum(bool(_whens(run)) for run in operands) > 1
+            and not kinds_in(tokens) & (_OPERATIONS | {"versus"})
+        )
     )
 
 
@@ -136,7 +142,7 @@ def _without_operation(tokens: Tokens, periods: int) -> tuple[list[Token], list[
 
 def _share_first(tokens: list[Token]) -> list[Token]:
     """Turns "What percent of B went to A?" into "A as a percent of B"."""
-    at = next((at for at, token in enumerate(tokens) if token.kind == "share"), None)
+    at = next((at for at, token in enumerate(tokens) if token.kind in ("share", "divide")), None)
     if at is None or has_operand(tokens[:at]):
         return tokens
     rest = tokens[at + 1 :]
@@ -202,29 +208,31 @@ def _with_literal(
     readings: list[Reading], clauses: Clauses, request: Request, said: frozenset[str]
 ) -> list[Reading]:
     """A row's label may hold words that read as arithmetic: "Change in fair value of notes"."""
-    tokens = [token for token in clauses.main if token.kind in _IN_LABELS]
-    kinds = kinds_in(tokens)
+    main = clauses.main
+    places = [at for at, token in enumerate(main) if token.kind in _IN_LABELS]
+    tokens = [main[at] for at in places]
     if clauses.definitions or clauses.hints or not has_operand(tokens):
         return readings
-    first, last = clauses.main.index(tokens[0]), clauses.main.index(tokens[-1])
-    shown = [t.text for t in clauses.main[first : last + 1] if t.kind not in ("when", "company")]
-    required = content_words(" ".join(token.text for token in tokens if token.kind != "paid"))
-    label = Label(" ".join(shown), required, said)
-    if (
-        len({token.id or token.text for token in tokens if token.kind != "paid"}) == 1
-        and "figure" in kinds
-    ):
-        # Some companies print what others leave to be worked out.
-        is_printed = any(
-            isinstance(f, Named) and f.unit == "per_share" for r in readings for f in r.figures
-        )
-        return readings + [Reading((label,))] * is_printed
-    is_movement = "word" not in kinds and kinds & (_OPERATIONS | {"opening"})
-    if is_movement and request.statements == ["cash_flow"] and len(request.periods) < 2:
-        is_held = any(isinstance(f, Line | Over | Arithmetic) for r in readings for f in r.figures)
-        return [Reading((label,))] * is_held + readings
-    if is_movement or (len(request.periods) > 1 and kinds & _OPERATIONS):
+    kinds = kinds_in(tokens)
+    label = Label(
+        text_of(main[places[0] : places[-1] + 1]),
+        content_words(" ".join(token.text for token in tokens)),
+        said,
+    )
+    figures = {token.id for token in tokens if token.kind == "figure"}
+    calculates = bool(kinds & _CALCULATING)
+    operation = readings[0].operation if readings and not calculates else None
+    loosely, exactly = (Reading((replace(label, whole_row=w),), operation) for w in (False, True))
+    if calculates and len(request.periods) > 1:
         return readings
-    operation = readings[0].operation if readings and not kinds & _OPERATIONS else None
-    exact = Reading((replace(label, whole_row=True),), operation)
-    return [exact, *readings, *[Reading((label,), operation)] * ("word" in kinds)]
+    if "word" in kinds or len(figures) > 1:
+        return [exactly, *readings, *[loosely] * ("word" in kinds)]
+    if calculates:
+        # The cash flow statement has its own "change in inventories".
+        return [loosely] * (request.statements == ["cash_flow"] and "change" in kinds) + readings
+    id = figures.pop()
+    if id in line_items():
+        # A row of just that name beats a sum of parts.
+        return [exactly] * bool(rule_for(id).parts and rule_for(id).optional) + readings
+    # Some companies print a figure per share that others leave to be worked out.
+    return readings + [exactly] * (vocabulary().ratios[id].unit == "per_share")

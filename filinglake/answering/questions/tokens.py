@@ -1,16 +1,14 @@
 """A question as sentences of figures, periods, keywords and other words."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from filinglake.answering.expressions import Expression, When
 from filinglake.answering.questions.timing import find_periods
 from filinglake.answering.questions.words import (
     COMPANY,
+    IN_NAMES,
     LINKING,
     PIECE,
     Entry,
@@ -20,7 +18,6 @@ from filinglake.answering.questions.words import (
     wording,
     words_of,
 )
-from filinglake.retrieval.understanding.spelling import slips_allowed
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 OPERANDS = ("figure", "word", "group")
@@ -30,7 +27,6 @@ _SIGNS = str.maketrans(
     {"×": "*", "÷": "/", "–": "-", "—": " - ", "−": " - ", "[": "(", "]": ")", "{": "(", "}": ")"}
 )
 _SENTENCE = re.compile(r"(?:[^.?!;\n]|(?<=\bvs)\.|(?<=\.[a-zA-Z])\.|\.(?=\S))+[.?!;]*")
-_LETTERS = re.compile(r"(?<![\w&'’])[A-Za-z]{3,}(?![\w&])")
 _MARKS = {"(": "open", ")": "close", ",": "comma", "-": "hyphen", "−": "dash", COMPANY: "company"}
 _NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
 # Linking words make a name longer than its key.
@@ -52,41 +48,6 @@ class Token:
     @property
     def words(self) -> Words:
         return words_of(self.text)
-
-
-def mended(text: str, is_in_lake: Callable[[str], bool]) -> str:
-    """With typos put right, where a word is no English and one of ours is a slip or two away."""
-    ours, known = wording().known_words, vocabulary()
-
-    def mend(match: re.Match[str]) -> str:
-        word = singular(match[0])
-        is_acronym = match[0].isupper() and len(word) < 6
-        if is_acronym or known.is_common(match[0].lower()) or word in known.abbreviations:
-            return match[0]
-        options = [
-            (slips, -_shared_start(word, other), other)
-            for written in {word, match[0].lower()}
-            for spelling in (ours, wording().plurals)
-            for other, slips, _ in process.extract(
-                written, spelling, scorer=OSA.distance, score_cutoff=slips_allowed(written) or 1
-            )
-            # In a short word, only swapped letters are surely a slip.
-            if len(written) > 3 or sorted(other) == sorted(written)
-        ]
-        if not options or not min(options)[0] or is_in_lake(match[0]):
-            return match[0]
-        return str(min(options)[2])
-
-    return _LETTERS.sub(mend, text)
-
-
-def _shared_start(one: str, other: str) -> int:
-    """Of two words as near, the one with the same letters, or else the same beginning."""
-    same = next(
-        (at for at, pair in enumerate(zip(one, other, strict=False)) if len(set(pair)) > 1),
-        len(one),
-    )
-    return 100 if sorted(one) == sorted(other) else same
 
 
 def plain_signs(text: str) -> str:
@@ -114,7 +75,6 @@ def _tokens(sentence: str) -> Iterator[Token]:
 
 
 def _phrases(text: str, names: Mapping[Words, Entry]) -> Iterator[Token]:
-    known = wording()
     text = text.replace(":", ",")
     pieces = list(PIECE.finditer(text))
     words = [singular(piece[0]) for piece in pieces]
@@ -132,16 +92,22 @@ def _phrases(text: str, names: Mapping[Words, Entry]) -> Iterator[Token]:
         elif _NUMBER.fullmatch(written):
             yield Token("number", written, number=float(written.replace(",", "")))
         else:
-            kind = _MARKS.get(written) or ("filler" if words[at] in known.fillers else "word")
+            kind = _MARKS.get(written) or ("filler" if _is_filler(words[at]) else "word")
             yield Token(kind, written)
         at = end
+
+
+def _is_filler(word: str) -> bool:
+    known = wording()
+    is_adverb = word.endswith("ly") and vocabulary().is_common(word.removesuffix("ly"))
+    return word in known.fillers or (is_adverb and len(word) > 6 and word not in known.restricting)
 
 
 def _longest(words: list[str], at: int, names: Mapping[Words, Entry]) -> tuple[int, Entry | None]:
     keywords = wording().keywords
     for end in range(min(len(words), at + _LONGEST_NAME), at, -1):
         run = words[at:end]
-        is_whole = run[0] not in (*LINKING, "(", ")") and run[-1] not in (*LINKING, "(")
+        is_whole = run[0] not in (*IN_NAMES, "(", ")") and run[-1] not in (*IN_NAMES, "(")
         if is_whole and _is_balanced(run) and (entry := names.get(name_key(run))):
             return end, entry
         if "-" not in (run[0], run[-1]) and (

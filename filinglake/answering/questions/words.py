@@ -19,6 +19,8 @@ COMPANY = "\ue000"
 LINKING = frozenset(
     {"a", "an", "by", "for", "from", "in", "its", "of", "on", "the", ",", "-", COMPANY}
 )
+# "How much cash did it generate from operations?" holds that name too.
+IN_NAMES = LINKING | {"did", "do", "does", "generate", "generated", "produce", "provided", "get"}
 
 PIECE = re.compile(rf"\d+(?:,\d{{3}})*(?:\.\d+)?(?![^\W_])|[^\W_]+|[-−+*/%(),^&={COMPANY}]")
 _POSSESSIVE = re.compile(r"['’]s\b|(?<=s)['’]")
@@ -52,7 +54,7 @@ def content_words(text: str) -> frozenset[str]:
 
 
 def name_key(words: Iterable[str]) -> Words:
-    return tuple(word for word in words if word not in LINKING and word not in "()")
+    return tuple(word for word in words if word not in IN_NAMES and word not in "()")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,13 +90,21 @@ class Wording:
             | dict(_entries("statement", known.statements))
             | dict(_entries("form", {"": data["forms"]}))
         )
+        for text in data["no_names"]:
+            self.names.pop(name_key(words_of(text)), None)
+        self.short_words: list[str] = data["short_words"].split()
+        self.in_money: dict[str, str] = data["in_money"]
         self.names_in_formulas = self.names | dict(_entries("figure", data["names_in_formulas"]))
-        self.known_words = sorted(
+        self.known_words = frozenset(
             {word for phrase in (*self.names, *self.keywords) for word in phrase}.union(
                 self.fillers, self.restricting, map(singular, data["period_words"].split())
             )
         )
-        self.plurals = [re.sub(r"(?<=[^aeiou])y$", "ie", word) + "s" for word in self.known_words]
+        plurals = (re.sub(r"(?<=[^aeiou])y$", "ie", word) + "s" for word in self.known_words)
+        # Abbreviations are spelled out later, so they can be misspelt too.
+        self.spellings = sorted(
+            {*self.known_words, *plurals, *filter(str.islower, known.abbreviations)}
+        )
 
 
 def _entries(kind: str, names: dict[str, Sequence[str]]) -> Iterator[tuple[Words, Entry]]:
