@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
 import numpy as np
 import orjson
@@ -9,7 +10,18 @@ from hypothesis import strategies as st
 from filinglake.errors import UsageError
 from filinglake.index.interface import Filter, PageKey
 from filinglake.retrieval.tools import Tools
-from tests.retrieval.filings import BALANCE, CASH_FLOW, INCOME, LAWSUIT, STAFF, places, searcher
+from tests.index.corpus import page
+from tests.retrieval.filings import (
+    BALANCE,
+    CASH_FLOW,
+    INCOME,
+    LAWSUIT,
+    STAFF,
+    index_of,
+    places,
+    report,
+    searcher,
+)
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +103,30 @@ def test_two_renditions_fill_the_results_once(index, search):
     assert places(both).count(("acme23", INCOME)) == 2
 
 
+def test_only_a_rendition_counts_as_a_repeat_wherever_its_pages_break(tmp_path):
+    debt = "Debt of $5 million matures in May."
+    rows = [
+        page("html", 1, "Gears wear out in time.", debt),
+        page("pdf", 7, debt, "Paper burns."),
+        page("release", 1, debt, form="EARNINGS"),
+        page("amended", 1, debt, form="10-K/A"),
+    ]
+    found = {hit.filing_id for hit in searcher(index_of(tmp_path, rows)).search("Acme debt").hits}
+    assert found in ({"html", "release", "amended"}, {"pdf", "release", "amended"})
+
+
+def test_a_quarter_goes_by_the_year_in_which_its_fiscal_year_ends(tmp_path):
+    third = {"form": "10-Q", "fiscal_period": "Q3", "period_end": date(2022, 10, 29)}
+    rows = [
+        *report("quarter", "Acme", 2022, **third),
+        *report("year", "Acme", 2022, period_end=date(2023, 1, 28)),
+    ]
+    assert places(searcher(index_of(tmp_path, rows)).search("Acme sales Q3 FY2023"))[0] == (
+        "quarter",
+        INCOME,
+    )
+
+
 def test_filters_are_hard_and_forgive_spelling(search):
     found = search("Zenithal net income 2021", 50, company="agc", form="10k", year=2023)
     assert {hit.filing_id for hit in found.hits} == {"acme23"}
@@ -103,9 +139,9 @@ def test_filters_are_hard_and_forgive_spelling(search):
 
 
 def test_a_page_repeats_only_without_collapsing(search):
-    question, page = "Acme 2021 lawsuit", ("acme21", LAWSUIT)
-    assert places(search(question, 30)).count(page) == 1
-    assert places(search(question, 30, collapse=False)).count(page) == 2
+    question, place = "Acme 2021 lawsuit", ("acme21", LAWSUIT)
+    assert places(search(question, 30)).count(place) == 1
+    assert places(search(question, 30, collapse=False)).count(place) == 2
 
 
 def test_parents_are_whole_pages(index):
@@ -131,7 +167,7 @@ class Lover:
 
     def score(self, question, passages):
         self.read += passages
-        return np.array([99.0 * ("Remark 3" in text) for text in passages], np.float32)
+        return np.array([200.0 * ("Remark 0" in text) for text in passages], np.float32)
 
 
 @pytest.mark.parametrize(("sure", "read"), [(0, 6), (0.5, 0)])
@@ -141,7 +177,7 @@ def test_the_heavy_stage_blends_in_unless_the_light_one_is_sure(index, monkeypat
     options = {"heavy": {"optional": False, "depth": 6, "sure": sure}}
     found = searcher(index, retrieval__stages=options).search("Acme 2021 lawsuit patent analysts")
     assert len(lover.read) == read
-    assert found.hits[0].page == (7 if read else LAWSUIT)
+    assert found.hits[0].page == (4 if read else LAWSUIT)
     assert ("heavy" in found.hits[0].why) == bool(read)
     assert found.hits[0].why["page_keyword"] > 0
 

@@ -76,7 +76,9 @@ class Directory:
         for company in dict.fromkeys(self._by_name.values()):
             if company.words and company not in listed:
                 self._unlisted[company.words[0][0]].append(company)
-        self._spellings = [*self.names, *self.beginnings]
+        self._spellings: dict[str, list[str]] = defaultdict(list)
+        for key in (*self.names, *self.beginnings):
+            self._spellings[key[:1]].append(key)
 
     def __len__(self) -> int:
         return len(self._by_name)
@@ -121,11 +123,11 @@ class Directory:
 
     def nearest(self, key: str) -> tuple[list[Company], int]:
         """The companies whose name a typo could have turned into `key`, and how many slips."""
-        found = process.extract(
-            key, self._spellings, scorer=OSA.distance, score_cutoff=slips_allowed(key), limit=None
-        )
         # People seldom miss the first letter, while Merck and Berck are two companies.
-        found = [match for match in found if match[0][0] == key[0]]
+        spellings = self._spellings.get(key[0], [])
+        found = process.extract(
+            key, spellings, scorer=OSA.distance, score_cutoff=slips_allowed(key), limit=None
+        )
         if not found:
             return [], 0
         # A dropped letter is likelier than a wrong one.

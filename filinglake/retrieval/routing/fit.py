@@ -1,7 +1,7 @@
 """How well a filing suits the periods and forms that a question names."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, timedelta
 
 from filinglake.index.interface import IndexedFiling
 from filinglake.parsing.identity import forms
@@ -26,7 +26,7 @@ _FOR_QUARTER = {
 }
 _FAR = 0.2
 _UNKNOWN = 0.7
-# People also name a fiscal year for the calendar year in which it ends.
+# People also name a fiscal year or a quarter for the calendar year in which either ends.
 _BY_CALENDAR = 0.9
 # A year whose figures the report for a later year of the question repeats.
 _COMPARATIVE = 0.55
@@ -37,6 +37,7 @@ _PER_YEAR_OLDER = 0.1
 _PER_YEAR_OLDER_THAN_LATEST = 0.4
 # Fiscal periods of 52 and 53 weeks end within a week of the month's end.
 _SAME_DAY = 7
+_QUARTER_DAYS = 88  # Rather too few, so that a year ending on 31 December stays in its year.
 
 
 def form_kind(filing: IndexedFiling) -> str:
@@ -127,7 +128,9 @@ def _period_fit(filing: IndexedFiling, query: Query, period: Period) -> float:
     table = _table(filing, query, period)
     suits = table.get(year - period.year, _FAR / (1 + abs(year - period.year) / 4))
     if ended and filing.fiscal_period:
-        suits = max(suits, _BY_CALENDAR * table.get(ended.year - period.year, 0))
+        year_end = ended + timedelta(days=_QUARTER_DAYS * (4 - (_quarter(filing) or 4)))
+        for calendar_year in (ended.year, year_end.year):
+            suits = max(suits, _BY_CALENDAR * table.get(calendar_year - period.year, 0))
     if period.day and ended:
         return max(_day_fit(filing, period.day, ended, period.whole_month), suits * _COMPARATIVE)
     return suits

@@ -131,6 +131,7 @@ def _add_targets(
 ) -> None:
     latest_first = sorted(filings, key=lambda f: filing_date(f) or date.min, reverse=True)
     newest = filing_date(latest_first[0]) or date.min
+    lacking = []
     for period in periods or [None]:
         asked = [period] if period else []
         fits = {
@@ -142,11 +143,14 @@ def _add_targets(
         ranked = {id: fits[id] / top for id in sorted(fits, key=lambda id: -fits[id])}
         target = Target(best.company or "", period, ranked)
         if period and top < NEAR:
-            route.notes.append(
-                f"The lake has no report of {target.company} for {period}; the nearest are used."
-            )
+            lacking.append(str(period))
         if all(target.likely != other.likely for other in route.targets):
             route.targets.append(target)
+    if lacking:
+        route.notes.append(
+            f"The lake has no report of {latest_first[0].company} for {', '.join(lacking)};"
+            " the nearest are used."
+        )
 
 
 def _scopes(route: Route, where: Filter) -> list[Scope]:

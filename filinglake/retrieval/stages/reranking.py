@@ -20,7 +20,7 @@ class Rerank(Stage):
     depth: PositiveInt = 20
     """How many candidates it scores."""
     keep: PositiveInt | None = None
-    weight: float = Field(default=0.3, ge=0)
+    weight: float = Field(default=0.2, ge=0)
     """Of a model's log-odds."""
     weights: dict[str, float] = Field(default_factory=dict)
     """Replacements for the weights of `features`."""

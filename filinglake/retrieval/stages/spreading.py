@@ -6,6 +6,7 @@ from pydantic import Field
 
 from filinglake.index.interface import IndexedFiling
 from filinglake.retrieval.page_text import PageText
+from filinglake.retrieval.routing.fit import form_kind
 from filinglake.retrieval.stages.base import Details, Stage
 from filinglake.retrieval.state import Candidate, Search
 from filinglake.retrieval.vocabulary.catalog import STATEMENT_KINDS
@@ -19,15 +20,15 @@ _JUST_ABOVE = 1e-4
 class Renditions(Stage):
     """Drops a page if a better one says the same in another rendition of the same report."""
 
-    overlap: float = Field(default=0.8, gt=0, le=1)
-    """The share of a page's distinct terms that the other must hold."""
+    overlap: float = Field(default=0.9, gt=0, le=1)
+    """The share of its best passage's terms that the other must hold. Page breaks may differ."""
 
     def run(self, search: Search) -> Details:
         seen: dict[object, list[PageText]] = defaultdict(list)
         kept = []
         for candidate, text in zip(search.candidates, search.pages(search.candidates), strict=True):
             report = self._report(search, text.page.filing)
-            if not any(self._repeats(text, other) for other in seen[report]):
+            if not any(self._repeats(candidate, text, other) for other in seen[report]):
                 seen[report].append(text)
                 kept.append(candidate)
         dropped, search.candidates = len(search.candidates) - len(kept), kept
@@ -36,12 +37,18 @@ class Renditions(Stage):
     def _report(self, search: Search, filing: IndexedFiling) -> object:
         company = search.tools.directory.company_of(filing.company)
         period = filing.period_end or (filing.fiscal_year, filing.fiscal_period)
-        return (company, period) if company and period != (None, None) else filing.filing_id
+        if not company or period == (None, None):
+            return filing.filing_id
+        # An earnings release is an exhibit of a current report. An amendment says something new.
+        kind = form_kind(filing).replace("earnings", "current")
+        return company, period, kind, (filing.form or "").endswith("/A")
 
-    def _repeats(self, text: PageText, other: PageText) -> bool:
+    def _repeats(self, candidate: Candidate, text: PageText, other: PageText) -> bool:
         if text.page.key.filing_id == other.page.key.filing_id:
             return False
-        return len(text.distinct & other.distinct) >= self.overlap * len(text.distinct)
+        chunk = text.chunk(candidate.chunk)
+        passage = set((text.terms(chunk) if chunk else text.whole).split())
+        return len(passage & other.distinct) >= self.overlap * len(passage)
 
 
 class Cover(Stage):
