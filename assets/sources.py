@@ -86,4 +86,6 @@ def _take_in(config: RawStoreConfig, build: Build) -> dict[str, Any]:
     if not config.fetch:
         return {}
     fetched = catch_up(build, edgar, until)
-    return {f"edgar_{name}": value for name, value in (fetched.tally() | fetched.rates()).items()}
+    build.warnings += fetched.gaps
+    facts = {**fetched.tally(), **fetched.rates(), "gaps": fetched.gaps}
+    return {f"edgar_{name}": value for name, value in facts.items()}

@@ -13,7 +13,7 @@ from filinglake.pipeline.build import Build
 from filinglake.pipeline.edgar_withdrawals import reconcile
 
 
-@dg.asset(group_name="upkeep", pool=POOL, freshness_policy=WEEKLY)
+@dg.asset(group_name="sources", pool=POOL, freshness_policy=WEEKLY)
 def withdrawals(
     context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]
 ) -> dg.MaterializeResult[None]:

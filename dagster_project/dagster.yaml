@@ -2,6 +2,8 @@
 # make a home of your own and name it in the setting dagster.home.
 telemetry:
   enabled: false
+nux:
+  enabled: false
 
 # A lake has one writer, so runs that write wait their turn in the queue.
 concurrency:

@@ -1,5 +1,6 @@
-"""Telling a person, through a webhook, why a run failed."""
+"""Telling a person, through a webhook, why the lake is not current."""
 
+from collections.abc import Sequence
 from html import escape
 from typing import Any
 
@@ -7,6 +8,7 @@ import dagster as dg
 import httpx
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from assets.policies import from_command_line
 from assets.resources import lake_from_environment
 from filinglake.errors import FilinglakeError
 from filinglake.lake import lake_files
@@ -18,21 +20,37 @@ _LONGEST_REASON = 2500
 @dg.run_failure_sensor(default_status=dg.DefaultSensorStatus.RUNNING)
 def failure_sensor(context: dg.RunFailureSensorContext) -> None:
     """Sends operations.webhook the reason for each failed run that will not be tried again."""
+    if context.dagster_run.tags.get("dagster/will_retry") != "true":
+        failures = context.get_step_failure_events()
+        steps = [failure.step_key for failure in failures]
+        _alert(context.dagster_run, "failed", steps, _reason(context, failures))
+
+
+@dg.asset_sensor(dg.AssetKey("raw_store"), default_status=dg.DefaultSensorStatus.RUNNING)
+def gap_sensor(context: dg.SensorEvaluationContext, event: dg.EventLogEntry) -> None:
+    """Sends operations.webhook what a fetch could not get, though its run went on."""
+    assert event.asset_materialization
+    gaps: Any = event.asset_materialization.metadata.get("edgar_gaps")
+    run = context.instance.get_run_by_id(event.run_id)
+    if gaps and gaps.value and run and not from_command_line(run):
+        _alert(run, "left gaps", ["raw_store"], " ".join(gaps.value))
+
+
+def _alert(run: dg.DagsterRun, outcome: str, steps: Sequence[str | None], reason: str) -> None:
     # The lake itself is not read: it may be what is broken.
     location, choices = lake_from_environment()
-    webhook, run = choices.over().operations.webhook, context.dagster_run
-    if webhook is None or run.tags.get("dagster/will_retry") == "true":
+    webhook = choices.over().operations.webhook
+    if webhook is None:
         return
-    failures = context.get_step_failure_events()
-    lake, reason = lake_files(location, choices).uri, _reason(context, failures)[:_LONGEST_REASON]
-    text = f"filinglake: {run.job_name} failed for the lake {lake}. {reason}"
+    lake, reason = lake_files(location, choices).uri, reason[:_LONGEST_REASON]
+    text = f"filinglake: {run.job_name} {outcome} for the lake {lake}. {reason}"
     message = {
         # Escaped as Slack asks, so that a file's name cannot mention a channel or pose as a link.
         "text": escape(text, quote=False),
         "lake": lake,
         "job": run.job_name,
         "run_id": run.run_id,
-        "steps": [failure.step_key for failure in failures],
+        "steps": steps,
         "reason": reason,
     }
     try:

@@ -1,6 +1,5 @@
 """Fetching filings from EDGAR into the raw store."""
 
-import logging
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -15,6 +14,7 @@ from filinglake.pipeline.edgar_listing import (
     SETTLING_TIME,
     Listing,
     daily_lists,
+    gaps,
     selection_of,
     unread_lists,
 )
@@ -31,8 +31,6 @@ from filinglake.sources.files import SourceFile, refused
 from filinglake.storage.delta import Query, Warehouse, sql_list
 from filinglake.storage.files import LakeFiles
 
-logger = logging.getLogger(__name__)
-
 # One filer's batch can be withdrawn together. More failures in a row are the service's fault.
 _FAILURES_IN_A_ROW = 10
 # Indexes give no sizes. A guess between a modern 8-K and a 10-K, for estimates alone.
@@ -48,6 +46,8 @@ class Fetched:
     """The first few that were selected from each list."""
     traffic: Counter[str] = field(default_factory=Counter)
     seconds: float = 0.0
+    gaps: list[str] = field(default_factory=list)
+    """Why the lake is still behind."""
 
     def tally(self, name: str | None = None) -> dict[str, int]:
         """For one list, or over all."""
@@ -135,6 +135,7 @@ def _fetch(
                 state.owed.pop(accession, None)
     state.save(build.plan.files)
     fetched.traffic, fetched.seconds = client.counts, time.perf_counter() - started
+    fetched.gaps = gaps(state, selection)
     build.intake.counts["fetched"] += fetched.tally()["fetched"]
     return fetched
 
@@ -189,9 +190,7 @@ class _Download:
             if missing and dates.today() - known.since > SETTLING_TIME:
                 del self.state.owed[entry.accession]
             return
-        self.state.owed[entry.accession] = Owed(entry=entry, since=dates.today())
-        if missing:
-            logger.warning("%s Later runs will ask again.", error)
+        self.state.owed[entry.accession] = Owed(entry=entry, since=dates.today(), reason=str(error))
         self._in_a_row += 1
         if self._in_a_row >= _FAILURES_IN_A_ROW:
             raise EdgarUnavailableError(

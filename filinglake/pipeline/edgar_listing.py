@@ -28,6 +28,7 @@ SETTLING_TIME = 14 * DAY
 LONGEST_DAILY_GAP = 92 * DAY
 # A weekend, a holiday and a one-off closure together are shorter.
 _LONGEST_CLOSURE = 6 * DAY
+_GAPS_NAMED = 5
 
 
 @dataclass
@@ -125,6 +126,19 @@ def daily_lists(
                 state.coverage(selection.name_for()).days.add(day)
 
 
+def gaps(state: FetchState, selection: Selection) -> list[str]:
+    """Why the lake is still behind EDGAR after a fetch that succeeded."""
+    found = [owed.reason for owed in list(state.owed.values())[:_GAPS_NAMED]]
+    if len(state.owed) > _GAPS_NAMED:
+        found.append(f"{len(state.owed) - _GAPS_NAMED:,} more filings could not be fetched.")
+    if selection.ciks is None:
+        covered = state.coverage(selection.name_for())
+        latest = max(covered.days, default=covered.through or selection.since)
+        if min(selection.until, dates.today()) - latest > _LONGEST_CLOSURE:
+            found.append(f"EDGAR has published no daily index since {latest}.")
+    return found
+
+
 def _of_every_filer(
     client: EdgarClient, state: FetchState, selection: Selection
 ) -> Iterator[Listing]:
@@ -139,9 +153,6 @@ def _of_every_filer(
             first = covered.through + DAY
     yield from daily_lists(client, state, selection, first, last, set(covered.days))
 
-    latest = max(covered.days, default=first)
-    if last == today and today - latest > _LONGEST_CLOSURE:
-        logger.warning("EDGAR has published no daily index since %s.", latest)
     # Only an index that was read moves the mark, so a silent EDGAR loses no day.
     covered.through = max([first - DAY, *(day for day in covered.days if day <= settled)])
     covered.days = {day for day in covered.days if day > covered.through}

@@ -22,6 +22,7 @@ class Coverage(BaseModel):
 class Owed(BaseModel):
     entry: Entry
     since: date
+    reason: str
 
 
 class FetchState(BaseModel):

@@ -14,7 +14,7 @@ from filinglake.sources.edgar.client import EdgarClient
 from filinglake.sources.edgar.companies import company_filings
 from filinglake.sources.edgar.dates import DAY, Quarter
 from filinglake.sources.edgar.downloads import FILINGS_FOLDER, download
-from filinglake.sources.edgar.errors import EdgarMissingError
+from filinglake.sources.edgar.errors import EdgarMissingError, NoSuchFilerError
 from filinglake.sources.edgar.feed import FEED_ENDING
 from filinglake.sources.edgar.indexes import quarterly_index
 from filinglake.sources.edgar.selection import ACCESSION, Entry
@@ -67,8 +67,7 @@ def reconcile(warehouse: Warehouse, settings: Settings) -> Reconciled:
             for row in _absent(client, warehouse, quarter, result):
                 absent[row["cik"]][row["filing_id"]] = row["filed"]
         for cik, filed in absent.items():
-            rows = company_filings(client, cik, min(filed.values()), dates.today())
-            listed = {row.accession for row in rows}
+            listed = _listed_by(client, cik, min(filed.values()))
             for accession in filed:
                 stands = accession in listed and _is_served(client, accession, cik, settings)
                 (result.unconfirmed if stands else result.withdrawn).append(accession)
@@ -102,6 +101,13 @@ def _absent(
     result.quarters += 1
     result.compared += len(held)
     return absent
+
+
+def _listed_by(client: EdgarClient, cik: int, since: date) -> set[str]:
+    try:
+        return {row.accession for row in company_filings(client, cik, since, dates.today())}
+    except NoSuchFilerError:
+        return set()
 
 
 def _is_served(client: EdgarClient, accession: str, cik: int, settings: Settings) -> bool:

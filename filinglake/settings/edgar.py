@@ -1,27 +1,32 @@
 """Which filings a lake follows on EDGAR, and how it asks for them."""
 
+import json
 import re
 from datetime import date
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator, model_validator
+from pydantic_settings import NoDecode
 
 from filinglake.settings.section import Section
 
 _SEC_REQUESTS_PER_SECOND = 10
+_Cik = Annotated[int, Field(gt=0, lt=10**10)]
 
 
 class EdgarSettings(Section):
     contact: str | None = None
     """Your organisation and e-mail address, which the SEC requires in each request."""
-    tickers: list[str] = Field(default=[])
+    tickers: Annotated[list[str], NoDecode] = Field(default=[])
     """The companies to follow, by trading symbol. `build --ticker` adds to them."""
-    ciks: list[Annotated[int, Field(gt=0, lt=10**10)]] = Field(default=[])
+    ciks: Annotated[list[_Cik], NoDecode] = Field(default=[])
     """The companies to follow, by their number at the SEC. `build --cik` adds to them."""
     every_filer: bool = False
     """Follow all companies. It needs `since`."""
-    forms: list[str] = Field(default=["10-K", "10-Q", "8-K", "20-F", "40-F"], min_length=1)
+    forms: Annotated[list[str], NoDecode] = Field(
+        default=["10-K", "10-Q", "8-K", "20-F", "40-F"], min_length=1
+    )
     """The forms to fetch, each with its amendments and variants, or `["all"]`."""
     since: date | None = None
     """The earliest filing date, or a year. By default, a company's whole history."""
@@ -47,6 +52,9 @@ class EdgarSettings(Section):
     @field_validator("tickers", "ciks", "forms", mode="before")
     @classmethod
     def _listed(cls, value: Any) -> Any:
+        """JSON, or `AAPL,MSFT` as on the command line."""
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            return json.loads(value)
         if isinstance(value, str | int):
             return [part.strip() for part in str(value).split(",") if part.strip()]
         return [] if value is None else value

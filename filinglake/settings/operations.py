@@ -17,7 +17,7 @@ class OperationsSettings(Section):
     drop_folder: Path | None = None
     """A folder whose new and changed files are added as they arrive."""
     webhook: SecretStr | None = None
-    """An address that is sent JSON when a run has failed for good."""
+    """An address that is sent JSON when a run has failed for good, or has left gaps."""
     retries: NonNegativeInt = 3
     """How often a run's step is tried again while EDGAR is out of reach."""
     retry_seconds: NonNegativeFloat = 900

@@ -13,7 +13,7 @@ from filinglake.storage.files import LakeFiles
 from filinglake.storage.lock import writer_lock
 from jobs.alerts import failure_sensor
 from tests.dagster.running import facts, launch, night, repository, sense
-from tests.edgar_server import BROKEN, UNDECLARED, submission
+from tests.edgar_server import BROKEN, UNDECLARED, cut_short, submission
 
 MORNING = date(2023, 5, 17)
 
@@ -125,6 +125,27 @@ def test_a_failed_night_says_why_once_it_is_final(
     assert (len(webhook.alerts), sent["job"], sent["steps"]) == (2, "nightly", ["edgar_days"])
     assert sent["reason"].startswith(reason)
     assert reason in sent["text"]
+
+
+def test_a_filing_that_cannot_be_had_is_reported_and_the_night_goes_on(
+    edgar, instance, lake, webhook, monkeypatch
+):
+    monkeypatch.setenv("FILINGLAKE_EDGAR__CIKS", "11")
+    bad, good = (edgar.add(11, "8-K", date(2023, 5, 16)) for _ in range(2))
+    edgar.fail(bad, *[cut_short] * 8)
+    night(instance, edgar, MORNING)
+    sense(instance, "gap_sensor")
+    (sent,) = webhook.alerts
+    assert f"{bad}.txt (it is cut off)" in sent["reason"]
+    held = [
+        Lake.open(lake).table(name)["filing_id"].to_pylist() for name in ("filings", "quarantine")
+    ]
+    assert held == [[good], [bad]]
+
+    night(instance, edgar, date(2023, 5, 18))
+    sense(instance, "gap_sensor")
+    counts = Lake.open(lake).release.counts
+    assert (len(webhook.alerts), counts["filings"], counts["quarantined"]) == (1, 2, 0)
 
 
 def test_any_failure_is_reported_and_the_webhook_stays_secret(instance, webhook):

@@ -94,15 +94,14 @@ def test_an_index_that_is_built_after_the_next_days_is_not_lost(edgar, build):
     assert stored(build) == filings
 
 
-def test_a_long_silence_is_reported_and_loses_no_day(edgar, build, caplog):
+def test_a_long_silence_is_reported_and_loses_no_day(edgar, build):
     catch_up(build, everyone(edgar))
     late = edgar.add(11, "8-K", WEDNESDAY)
     edgar.today += timedelta(days=30)
     edgar.closed |= {WEDNESDAY + timedelta(days=n) for n in range(30)}
-    catch_up(build, everyone(edgar))
-    assert "no daily index since 2023-05-16" in caplog.text
+    assert "no daily index since 2023-05-16" in catch_up(build, everyone(edgar)).gaps[0]
     edgar.closed.clear()
-    catch_up(build, everyone(edgar))
+    assert catch_up(build, everyone(edgar)).gaps == []
     assert stored(build) == [late]
 
 

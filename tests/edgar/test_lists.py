@@ -6,6 +6,7 @@ import pytest
 
 from filinglake.errors import UsageError
 from filinglake.settings.edgar import EdgarSettings
+from filinglake.settings.root import Choices
 from filinglake.sources.edgar.client import EdgarClient
 from filinglake.sources.edgar.companies import company_filings, look_up_tickers
 from filinglake.sources.edgar.dates import Quarter, quarters
@@ -97,6 +98,12 @@ def test_tickers_as_people_type_them(client):
 @pytest.mark.parametrize("since", [2020, "2020", "2020-01-01"])
 def test_a_year_is_its_first_day(since):
     assert EdgarSettings(since=since).since == date(2020, 1, 1)
+
+
+@pytest.mark.parametrize("written", ["aapl, msft", '["AAPL", "MSFT"]'])
+def test_lists_in_the_environment(monkeypatch, written):
+    monkeypatch.setenv("FILINGLAKE_EDGAR__TICKERS", written)
+    assert Choices.gather().over().edgar.tickers == ["AAPL", "MSFT"]
 
 
 def test_older_pages_are_read_only_when_the_dates_need_them(edgar, client):

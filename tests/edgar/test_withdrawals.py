@@ -52,4 +52,5 @@ def test_only_what_edgar_really_withdrew_is_removed(edgar, build):
         filing.withdrawn = True
     with pytest.raises(BadIndexError):
         run()
+    edgar.fail("/submissions/", edgar.missing("/submissions/"))
     assert run(max_withdrawn_share=1).withdrawn == numbers[1:6]

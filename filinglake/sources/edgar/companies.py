@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from filinglake.errors import UsageError
 from filinglake.sources.edgar.client import EdgarClient
-from filinglake.sources.edgar.errors import EdgarMissingError
+from filinglake.sources.edgar.errors import EdgarMissingError, NoSuchFilerError
 from filinglake.sources.edgar.selection import ACCESSION, Row
 
 
@@ -75,7 +75,9 @@ def company_filings(client: EdgarClient, cik: int, first: date, last: date) -> I
     try:
         recent, pages = client.get(f"{folder}/CIK{cik:010d}.json", read_recent)
     except EdgarMissingError:
-        raise UsageError(f"The SEC has no filer with the CIK {cik}. Check the number.") from None
+        raise NoSuchFilerError(
+            f"The SEC has no filer with the CIK {cik}. Check the number."
+        ) from None
     yield from recent
     for page in pages:
         if page.last >= first and page.first <= last:

@@ -32,7 +32,9 @@ def download(client: EdgarClient, entry: Entry, max_mb: int) -> bytes:
             continue
         except UnreadableInputError as error:
             raise UnreadableInputError(f"{error} Raise parsing.max_file_mb.") from None
-    raise EdgarMissingError(f"EDGAR lists {entry.accession} but does not have it.")
+    raise EdgarMissingError(
+        f"EDGAR lists {entry.accession} but does not have it. The next run asks again."
+    )
 
 
 def downloads(

@@ -1,10 +1,14 @@
 """The ways in which a request to EDGAR ends badly."""
 
-from filinglake.errors import FilinglakeError
+from filinglake.errors import FilinglakeError, UsageError
 
 
 class EdgarMissingError(FilinglakeError):
     """EDGAR says in so many words that there is no such file."""
+
+
+class NoSuchFilerError(UsageError):
+    """EDGAR has no list of filings for this CIK."""
 
 
 class EdgarRefusedError(FilinglakeError):
