@@ -13,7 +13,7 @@ def balanced(rows: DataFrame, tasks: int) -> DataFrame:
     loads = bucketed.groupBy("bucket").agg(sf.sum(sf.col("weight") + 1).alias("load"))
     heaviest_first = Window.orderBy(sf.desc("load"), "bucket")
     everything = heaviest_first.rowsBetween(Window.unboundedPreceding, Window.unboundedFollowing)
-    before = sf.sum("load").over(heaviest_first) - sf.col("load")
-    task = (before * tasks / sf.sum("load").over(everything)).cast("int")
+    middle = sf.sum("load").over(heaviest_first) - sf.col("load") / 2
+    task = (middle * tasks / sf.sum("load").over(everything)).cast("int")
     assigned = bucketed.join(sf.broadcast(loads.select("bucket", task.alias("task"))), "bucket")
     return assigned.repartitionById(tasks, "task").select(*rows.columns)

@@ -18,7 +18,7 @@ from filinglake.storage.schemas import Table
 from spark_jobs import tasks
 from spark_jobs.balancing import balanced
 from spark_jobs.failures import explained
-from spark_jobs.session import start_session
+from spark_jobs.session import is_local, start_session
 from spark_jobs.tables import SparkTables
 
 # A commit costs seconds here, so a core does this many times the local engine's work between two.
@@ -55,7 +55,10 @@ class SparkEngine:
 
     @explained()
     def frame(self, query: Query) -> DataFrame:
-        """It stays cached until the next one, since each expectation reads it again."""
+        """It is cached, since each expectation reads it again."""
+        if is_local(self.session.sparkContext.master):
+            # This also spares planning the query again, but would not survive a lost executor.
+            return self._query(query).localCheckpoint()
         if self._validated is not None:
             self._validated.unpersist()
         self._validated = self._query(query).persist()

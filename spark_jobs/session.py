@@ -60,12 +60,16 @@ def launch_properties(settings: Settings, files: LakeFiles) -> dict[str, str]:
         "spark.driver.extraClassPath": os.pathsep.join(map(str, jars)),
         "spark.driver.defaultJavaOptions": _LEAN_JVM,
     }
-    if master.partition("[")[0] == "local":
+    if is_local(master):
         properties |= _LOCAL_MODE
     else:
         properties["spark.driver.memory"] = "2g"
         properties["spark.jars"] = ",".join(jar.as_uri() for jar in jars)
     return properties | _session_properties(settings)
+
+
+def is_local(master: str) -> bool:
+    return master.partition("[")[0] == "local"
 
 
 def python_environment() -> dict[str, str]:
