@@ -1,4 +1,4 @@
-"""Retrieval quality on Elasticsearch beside the embedded index, and what each stores.
+"""Retrieval quality on Elasticsearch beside the embedded index.
 
     python -m benchmarks.search_index_recall LAKE ELASTICSEARCH_URL [--strategy S]...
 
@@ -10,8 +10,6 @@ import argparse
 import shutil
 import tempfile
 from pathlib import Path
-
-from elasticsearch import Elasticsearch
 
 from benchmarks.corpus import data_folder
 from filinglake.evaluation.conditions import Condition
@@ -37,24 +35,6 @@ def load_elasticsearch(folder: Path, url: str) -> None:
         build.publish()
 
 
-def report_sizes(lake: Lake, url: str) -> None:
-    pages, state = lake.release.counts["pages"], lake.release.index
-    with Elasticsearch(url, request_timeout=300) as client:
-        indices = f"{state['name']}-*"
-        client.indices.flush(index=indices)
-        stored = client.indices.stats(index=indices)["indices"]
-    sizes = {
-        f"Elasticsearch {name.rpartition('-')[2]}": each["primaries"]["store"]["size_in_bytes"]
-        for name, each in stored.items()
-    }
-    for name in ["raw", *(at.path for at in lake.release.tables.values()), "index"]:
-        files = (path for path in Path(lake.files.uri, name).rglob("*") if path.is_file())
-        sizes[name] = sum(path.stat().st_size for path in files)
-    print(f"{pages:,} pages, {state['chunks']:,} chunks. Bytes a page:")
-    for name, size in sizes.items():
-        print(f"  {name:24}{size / pages:10,.0f}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lake", type=Path)
@@ -68,7 +48,6 @@ def main() -> None:
         load_elasticsearch(folder, arguments.url)
         lake = Lake.open(folder)
         try:
-            report_sizes(lake, arguments.url)
             for strategy in arguments.strategy or [lake.settings.retrieval.strategy]:
                 both = [Condition(strategy=strategy, release=each) for each in (embedded, None)]
                 ours, theirs = (each.scores[METRIC] for each in evaluate(lake, questions, both))
