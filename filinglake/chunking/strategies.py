@@ -108,7 +108,8 @@ def _semantic(
 ) -> Iterator[Passage]:
     """Sentences stay together until the subject changes, or the window is full."""
     for section, blocks in groupby(run, key=lambda block: block.section):
-        pieces, headings = [], ""
+        pieces: list[str] = []
+        headings = ""
         for block in blocks:
             if block.kind == "heading":
                 headings += f"{block.text}\n"

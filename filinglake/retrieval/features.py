@@ -12,7 +12,7 @@ from filinglake.index.interface import IndexedChunk, Match
 from filinglake.retrieval.page_text import PageText, spaced_label
 from filinglake.retrieval.state import Candidate, Search
 from filinglake.retrieval.understanding.query import Query
-from filinglake.retrieval.vocabulary.catalog import STATEMENT_KINDS, LineItem
+from filinglake.retrieval.vocabulary.catalog import STATEMENT_KINDS, LineItem, vocabulary
 
 WEIGHTS = {
     "page_keyword": 3.0,
@@ -38,6 +38,9 @@ _COSINE_RANGE = 0.4
 # No term counts as rarer than this, lest one odd word outweigh the rest.
 _RAREST = 0.002
 _PART_OF_LABEL = 0.6
+# "Condensed consolidated balance sheets" is the title; a sentence that mentions one is not.
+_IS_THE_TITLE = 0.6
+_TITLED_ONLY = 0.6
 # Reading a chunk word by word is most of the cost, and the retrievers say which are worth it.
 _CHUNKS_READ = 2
 # A report states a thing before it repeats it. By this page, half of the head start is gone.
@@ -114,6 +117,14 @@ def _title_match(titles: list[str], headings: list[str]) -> float:
     return math.sqrt(max(shares, default=0))
 
 
+def _is_titled(text: PageText, statement: str) -> bool:
+    """A page has one kind, but may hold two statements, or one that parsing passed over."""
+    if text.page.kind == "note" or not any(c.kind == "table" for c in text.page.chunks):
+        return False
+    titles = list(map(spaced_label, vocabulary().statements[statement]))
+    return _title_match(titles, text.headings) >= _IS_THE_TITLE
+
+
 class _Matcher:
     def __init__(self, query: Query, frequencies: Mapping[str, float]) -> None:
         self._query = query
@@ -131,22 +142,16 @@ class _Matcher:
         self._pairs = [f" {first} {second} " for first, second in query.pairs]
         self._titles = [list(map(spaced_label, topic.headings)) for topic in query.topics]
         self._topic_words = [list(map(spaced_label, topic.keywords)) for topic in query.topics]
-        self._kinds = {STATEMENT_KINDS[name]: need for name, need in query.statements.items()}
         self._likenesses: dict[str, float] = {}
 
     def of_page(self, text: PageText) -> Signals:
         query, kind = self._query, text.page.kind
-        statement = self._kinds.get(kind, 0)
-        if own := [item for item in query.items if STATEMENT_KINDS[item.statements[0]] == kind]:
-            # Of a statement's two pages, the one with the lines asked for.
-            rows = [row for chunk in text.rows.values() for row in chunk]
-            statement *= (1 + max(_row_match(item, rows) for item in own)) / 2
         return {
             "topic": _mean(
                 kind in topic.kinds or _title_match(titles, text.headings)
                 for topic, titles in zip(query.topics, self._titles, strict=True)
             ),
-            "statement": statement,
+            "statement": max((self._statement(text, name) for name in query.statements), default=0),
             "early": _EARLY_PAGES / (_EARLY_PAGES + text.page.key.page),
             "listing": kind in _LISTINGS and not any(kind in t.kinds for t in query.topics),
         }
@@ -162,6 +167,17 @@ class _Matcher:
             found["row"] = max(map(self._likeness, rows))
             found["line_items"] = _mean(_row_match(item, rows) for item in self._query.items)
         return found
+
+    def _statement(self, text: PageText, name: str) -> float:
+        need = self._query.statements[name]
+        is_its_kind = text.page.kind == STATEMENT_KINDS[name]
+        if not is_its_kind and not _is_titled(text, name):
+            return 0
+        # Of a statement's two pages, the one with the lines asked for.
+        rows = [row for chunk in text.rows.values() for row in chunk]
+        own = (item for item in self._query.items if item.statements[0] == name)
+        lines = max((_row_match(item, rows) for item in own), default=1)
+        return need * ((1 + lines) / 2 if is_its_kind else _TITLED_ONLY * lines)
 
     def _coverage(self, text: str) -> float:
         """How much of the question the text holds, in its words or in others."""

@@ -21,6 +21,7 @@ from tests.retrieval.filings import (
     places,
     report,
     searcher,
+    table,
 )
 
 
@@ -69,6 +70,13 @@ def test_a_ratio_gets_both_statements_though_other_pages_name_it(search):
 )
 def test_a_comparison_covers_each_filing(search, question, filings):
     assert set(places(search(question, 2))) == {(filing, INCOME) for filing in filings}
+
+
+def test_a_statement_is_found_by_its_title_on_a_page_of_another_kind(tmp_path):
+    flows = table("Consolidated Statements of Cash Flows", Additions_to_property_and_equipment=4)
+    rows = [page("one", 1, "Capex is our capital expenditures."), page("one", 30, flows)]
+    first, second = searcher(index_of(tmp_path, rows)).search("Acme capex").hits
+    assert [hit.page for hit in (first, second) if "statement" in hit.why] == [30]
 
 
 def test_the_result_says_what_was_understood(search):

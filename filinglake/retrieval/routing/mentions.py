@@ -41,7 +41,7 @@ _DETERMINERS = frozenset({"a", "an", "the", "its", "their", "this", "that", "any
 _BEFORE_COMPANY = frozenset({"for", "of", "did", "does", "do", "has", "is", "was", "at", "by"})
 _LONGEST_NAME = 7  # words
 _MOST_NAMESAKES = 5  # A word that begins more names than this picks out none.
-_MOST_TYPOS = 12  # Each costs a pass over all names.
+_MOST_TYPOS = 36  # Each stretch of words that is tried costs a pass over the names.
 
 
 class Grade(IntEnum):
@@ -246,7 +246,7 @@ class _Finder:
         ]
         if not strange or len(run) > 3 or not slips_allowed(key) or self._typos_left < 1:
             return None
-        self._typos_left -= 1 / 3
+        self._typos_left -= 1
         companies, slips = self._directory.nearest(key)
         if not 0 < len(companies) <= _MOST_NAMESAKES or self._name_goes_on(at + len(run)):
             return None

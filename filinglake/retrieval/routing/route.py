@@ -132,8 +132,8 @@ def _add_targets(
     latest_first = sorted(filings, key=lambda f: filing_date(f) or date.min, reverse=True)
     newest = filing_date(latest_first[0]) or date.min
     lacking = []
-    for period in periods or [None]:
-        asked = [period] if period else []
+    for asked in [[period] for period in periods] or [[]]:
+        period = asked[0] if asked else None
         fits = {
             f.filing_id: shares[f.company or ""] * fit(f, route.query, asked, newest)
             for f in latest_first

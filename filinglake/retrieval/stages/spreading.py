@@ -63,7 +63,7 @@ class Cover(Stage):
         pages = list(zip(search.candidates, search.pages(search.candidates), strict=True))
         wanted: list[Candidate] = []
         # Each filing gets a page before any gets its second.
-        for kind in [*kinds] or [None]:
+        for kind in kinds or [""]:
             for filings in targets:
                 own = [(c, text) for c, text in pages if c.key.filing_id in filings]
                 best = [c for c, text in own if text.page.kind == kind] or [c for c, _ in own]

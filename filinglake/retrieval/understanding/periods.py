@@ -43,7 +43,7 @@ class Period:
     def __str__(self) -> str:
         if self.day:
             return self.day.strftime("%Y-%m") if self.whole_month else self.day.isoformat()
-        return " ".join(filter(None, [self.quarter and f"Q{self.quarter}", str(self.year or "")]))
+        return f"{f'Q{self.quarter}' if self.quarter else ''} {self.year or ''}".strip()
 
 
 def read_periods(question: str) -> tuple[list[Period], str]:
