@@ -39,10 +39,14 @@ def _excerpt(passage: str, weights: dict[str, float], labels: set[str]) -> Excer
     def score(text: str) -> float:
         return sum(weights.get(term, 0) for term in set(terms(text)))
 
+    def line_item(row: str) -> str | None:
+        label = row.split("|")[1].strip() if row[:1] == "|" else ""
+        return label if label and spaced_label(label) in labels else None
+
     def row_score(row: str) -> float:
-        has_figure = any(map(str.isdigit, row))
-        is_item = has_figure and spaced_label(row.split("|")[1]) in labels
-        return score(row) * (1 if has_figure else _SHARE_OF_BEST_ROW) + _LINE_ITEM * is_item
+        if not any(map(str.isdigit, row)):
+            return score(row) * _SHARE_OF_BEST_ROW
+        return score(row) + _LINE_ITEM * bool(line_item(row))
 
     lines = [line for line in passage.splitlines() if line[:1] == "|" and not _RULE.fullmatch(line)]
     if len(lines) > 1:
@@ -59,4 +63,5 @@ def _excerpt(passage: str, weights: dict[str, float], labels: set[str]) -> Excer
             text = f"{text} {piece.strip()}".strip()
     least = _SHARE_OF_BEST_WORD * max(weights.values(), default=0)
     words = {word for word in re.findall(WORD, text) if score(word) > least}
+    words.update(filter(None, map(line_item, text.splitlines())))
     return Excerpt(text=text, words=sorted(words))

@@ -20,6 +20,7 @@ from filinglake.storage.delta import Warehouse
 from filinglake_app.web import shapes
 from filinglake_app.web.grids import PlacedTable, place_table
 from filinglake_app.web.originals.members import Source
+from filinglake_app.web.originals.pictures import Region, table_box
 from filinglake_app.web.originals.words import Range, Words, find_quote
 
 _KEPT_FILINGS = 24  # A large annual report takes about 3 MB.
@@ -33,8 +34,8 @@ _PAGE_COLUMNS = ["sequence", "page", "label", "section", "kind", "text", "spans"
 _TABLE_COLUMNS = ["sequence", "number", "page", "title", "scale_note", "footnotes", "cells"]
 _CELL = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")
 _EXAMPLES = (
-    "What was {company}'s capital expenditure in FY{fiscal_year}?",
-    "What was {company}'s operating margin in FY{fiscal_year}?",
+    "What was the capital expenditure of {company} in FY{fiscal_year}?",
+    "What was the operating margin of {company} in FY{fiscal_year}?",
     "What risks does {company} report?",
 )
 
@@ -64,6 +65,18 @@ class OpenPage:
     def blocks(self) -> list[shapes.Block]:
         text = self.row["text"]
         return [shapes.Block(**s, text=text[s["start"] : s["end"]]) for s in self.row["spans"]]
+
+    @property
+    def regions(self) -> list[Region]:
+        """Where each block stands on a PDF's page."""
+        regions: list[Region] = []
+        for span in self.row["spans"]:
+            box = span["box"]
+            if table := self.tables.get(span["table"]):
+                box = table_box(table.boxes, [region.box for region in regions])
+            if box:
+                regions.append(Region(span["start"], span["end"], box))
+        return regions
 
     def quoted(self, asked: shapes.HighlightRequest) -> dict[str, list[Range]]:
         words = Words.of(self.row["text"])

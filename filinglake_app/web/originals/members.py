@@ -1,6 +1,7 @@
-"""One document's bytes, out of the file that its filing came in."""
+"""A document's bytes and its pictures, out of the file that its filing came in."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from filinglake.errors import UnreadableInputError
@@ -18,6 +19,16 @@ class Source:
     name: str
     type: str | None
     format: str
+
+
+def picture_bytes(data: bytes, names: Collection[str]) -> dict[str, bytes]:
+    """Those of the pictures that came with the filing, and are whole."""
+    pictures = {}
+    for member in split_submission(data)[1] if is_submission(data) else ():
+        if member.filename in names:
+            with suppress(UnreadableInputError):
+                pictures[member.filename] = member.content()
+    return pictures
 
 
 def document_bytes(data: bytes, source: Source, pages: Sequence[str]) -> bytes:

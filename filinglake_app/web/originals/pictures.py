@@ -1,8 +1,8 @@
 """A PDF page as a picture, and where on it some of the lake's text stands."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from filinglake.parsing.blocks import Box
 from filinglake_app.web.originals.words import Range, Words, align
@@ -12,6 +12,15 @@ _LONGER_SIDE_PIXELS = 2000
 # If less of a block's text is found among the page's words, as on a scan, all its box is lit.
 _LEAST_FOUND = 0.5
 _SLACK_POINTS = 2
+_HEADING_OVERHANG_POINTS = 12
+
+
+class Region(NamedTuple):
+    """A block of the page's text, and its box."""
+
+    start: int
+    end: int
+    box: Box
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,20 +30,18 @@ class Picture:
     """In points."""
     words: list[tuple[Box, str]]
 
-    def boxes(
-        self, text: str, spans: Sequence[Mapping[str, Any]], ranges: Sequence[Range]
-    ) -> Iterator[Box]:
+    def boxes(self, text: str, regions: Sequence[Region], ranges: Sequence[Range]) -> Iterator[Box]:
         """One for each printed line of these ranges of the page's `text`."""
         ours = Words.of(text)
         wanted = {at for each in ranges for at in ours.within(*each)}
-        for span in spans:
-            block = ours.within(span["start"], span["end"])
-            if not span["box"] or wanted.isdisjoint(block):
+        for region in regions:
+            block = ours.within(region.start, region.end)
+            if wanted.isdisjoint(block):
                 continue
             inside = [
                 (box, piece)
                 for box, word in self.words
-                if _holds(span["box"], box)
+                if _holds(region.box, box)
                 for piece in Words.of(word).texts
             ]
             own = ours.texts[block.start : block.stop]
@@ -47,10 +54,19 @@ class Picture:
                 key=lambda tried: len(tried[0]),
             )
             if len(places) < _LEAST_FOUND * len(block):
-                yield span["box"]
+                yield region.box
             else:
                 found = (order[j][0] for i, j in sorted(places.items()) if block[i] in wanted)
                 yield from _lines(list(found))
+
+
+def table_box(cells: Sequence[Sequence[float] | None], before: Sequence[Box]) -> Box | None:
+    """Only cells have boxes. The headings are below the last block, and the labels to the left."""
+    if not (boxes := list(filter(None, cells))):
+        return None
+    _, tops, rights, bottoms = zip(*boxes, strict=True)
+    top = max((box[3] for box in before if box[3] <= min(tops) and box[0] < max(rights)), default=0)
+    return 0, top, max(rights) + _HEADING_OVERHANG_POINTS, max(bottoms)
 
 
 def draw(data: bytes, page: int) -> Picture:

@@ -18,6 +18,8 @@ _IN_WORD = r"</?(?:span|font|[biu])\b(?![^>]*(?:position|padding|margin|display|
 _TOKEN = re.compile(rf"<[^>]*>|&\w+;|({WORD}(?:(?:{_IN_WORD}){{1,6}}{WORD})*)")
 _BREAK = re.compile(r"break-(before|after)\s*:\s*(?:always|page|left|right)", re.IGNORECASE)
 _TEXT = re.compile(r"(<[^>]*>)|([^<]+)")
+# Typewritten text is lit line by line, without its indents.
+_LINES = re.compile(r"(<[^>]*>)|([^<\s](?:[^<\n]*[^<\s])?)")
 _PLAIN_CUT, _RULE, _PAGE_BREAK = range(3)
 # A page ends where words match in a row: a lone word may have matched a footer's.
 _SURE_RUN = 2
@@ -52,6 +54,7 @@ def highlighted(sheet: str, text: str, highlights: Mapping[str, Sequence[Range]]
                 if last - first <= _BRIDGED_WORDS + 1:
                     classes |= dict.fromkeys(range(first, last), name)
     parts, done = [], 0
+    pieces = _LINES if "<pre" in sheet else _TEXT
     for kind, run in groupby(range(len(theirs.ranges)), classes.get):
         if kind:
             words = list(run)
@@ -60,17 +63,17 @@ def highlighted(sheet: str, text: str, highlights: Mapping[str, Sequence[Range]]
                 start -= 1
             while end < len(sheet) and sheet[end] in _CLOSING:
                 end += 1
-            parts += [sheet[done:start], _marked(sheet[start:end], kind)]
+            parts += [sheet[done:start], _marked(sheet[start:end], kind, pieces)]
             done = end
     return "".join([*parts, sheet[done:]])
 
 
-def _marked(markup: str, kind: str) -> str:
+def _marked(markup: str, kind: str, pieces: re.Pattern[str]) -> str:
     def wrap(piece: re.Match[str]) -> str:
         is_text = piece[2] and piece[2].replace("&nbsp;", "").strip()
         return f'<mark class="{kind}">{piece[0]}</mark>' if is_text else piece[0]
 
-    return _TEXT.sub(wrap, markup)
+    return pieces.sub(wrap, markup)
 
 
 def _words(markup: str) -> Words:

@@ -11,7 +11,6 @@ from filinglake_app.web import shapes
 from filinglake_app.web.grids import cells_csv, printed_csv
 from filinglake_app.web.library import NotFoundError, OpenFiling
 from filinglake_app.web.originals.pictures import Picture
-from filinglake_app.web.originals.sheets import highlighted
 from filinglake_app.web.service import Served, Service
 
 router = APIRouter()
@@ -100,7 +99,7 @@ def get_highlights(
     found = [
         {"kind": kind, "box": box}
         for kind, ranges in opened.quoted(asked).items()
-        for box in picture.boxes(opened.row["text"], opened.row["spans"], ranges)
+        for box in picture.boxes(opened.row["text"], opened.regions, ranges)
     ]
     found += [{"kind": "focus", "box": box} for box in cells if box]
     return shapes.Highlights(width=picture.size[0], height=picture.size[1], highlights=found)
@@ -116,10 +115,9 @@ def get_html(
         raise NotFoundError("The document is a PDF. Ask for the page's /image.")
     ranges = opened.quoted(asked)
     ranges["focus"] += [t.ranges[at] for t, at in opened.cells(asked.cell) if at in t.ranges]
-    if not (sheet := service.studio.sheet(source, filing.texts(sequence), page)):
-        raise NotFoundError("The page holds only a picture, which the lake does not keep.")
-    body = highlighted(sheet, opened.row["text"], ranges)
-    return HTMLResponse(_SHEET + body, headers=_SHEET_POLICY)
+    if not (sheet := service.studio.sheet(source, filing.texts(sequence), page, ranges)):
+        raise NotFoundError("The page has no words by which to find it in the original.")
+    return HTMLResponse(_SHEET + sheet, headers=_SHEET_POLICY)
 
 
 @router.get(_TABLE, tags=["Tables"])

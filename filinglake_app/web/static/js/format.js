@@ -15,9 +15,12 @@ export function dotted(...parts) {
   return parts.filter(Boolean).join(" · ");
 }
 
-/** The innermost headings, which say the most. */
+/** The innermost heading, which says the most, after the number of its item. */
 export function section(path) {
-  return (path ?? "").split(" > ").slice(-2).join(" › ");
+  const headings = (path ?? "").split(" > ");
+  const outer = headings.slice(0, -1);
+  const item = outer.map((heading) => heading.match(/^Item [\w.]*\w/)?.[0]).find(Boolean);
+  return [item ?? outer.at(-1), headings.at(-1)].filter(Boolean).join(" › ");
 }
 
 export function spoken(name) {

@@ -42,7 +42,8 @@ function show() {
   showQuestion();
   hideViewer();
   cover(false);
-  if (document.body.dataset.view === "welcome") document.querySelector("#question input").focus();
+  const isChoosing = document.activeElement.closest("#question");
+  if (document.body.dataset.view === "welcome" && !isChoosing) document.querySelector("#question input").focus();
   load(main, VIEWS[location.pathname]);
 }
 
@@ -82,8 +83,10 @@ addEventListener("click", (event) => {
   event.preventDefault();
   go(anchor.pathname + anchor.search);
 });
-// Submitting the same question asks it again.
-document.getElementById("question").addEventListener("submit", () => (shown = null), { capture: true });
+// Submitting the same question asks it again, unless it is under way.
+document.getElementById("question").addEventListener("submit", () => {
+  if (!main.ariaBusy) shown = null;
+}, { capture: true });
 main.addEventListener("loaded", showPage);
 narrow.addEventListener("change", showPage);
 addEventListener("popstate", show);

@@ -30,7 +30,8 @@ async function picture(path, wanted, signal) {
 
 async function frame(path, wanted, signal) {
   const url = withQuery(`${path}/html`, wanted);
-  await request(url, { signal }); // A frame would show a failure as raw JSON.
+  // It is fetched first, since a frame would show a failure as raw JSON.
+  await (await request(url, { signal })).text();
   // The same origin lets this script measure the page. Without allow-scripts, the page has none.
   const inner = h("iframe", { src: url, sandbox: "allow-same-origin", title: "The page as it was filed", tabindex: -1 });
   const sheet = h("div.sheet.framed", null, inner);

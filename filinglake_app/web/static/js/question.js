@@ -29,15 +29,11 @@ export function showQuestion() {
 }
 
 export async function welcomeView() {
-  const { examples, companies } = await loadChoices();
+  const { examples } = await loadChoices();
   const example = (q, at) =>
     h("li", null, h("a", { href: withQuery("/", { q, mode: at === 1 && "ask" }) }, q));
   const key = (name) => h("kbd", null, name);
   return h("div.welcome", null,
-    h("h1", null, "Find the page that holds the evidence"),
-    h("p", null, companies.length
-      ? "Name a company and a period. Every result opens on the page as it was filed."
-      : "Every result opens on the page as it was filed."),
     h("ul", null, examples.map(example)),
     h("p.keys.quiet", null,
       key("/"), " question ", key("j"), key("k"), " results ", key("["), key("]"), " pages ",

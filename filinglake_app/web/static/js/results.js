@@ -31,7 +31,8 @@ export async function searchView(signal) {
     key: pageKey(hit),
     quote: hit.text,
     // A table's headings come with its rows, but are not what was found.
-    focus: excerpts[at].text.replace(/^\|.*\n/, ""),
+    focus: excerpts[at].words.length ? excerpts[at].text.replace(/^\|.*\n/, "") : "",
+    section: hit.section,
   }));
   return { content, evidence };
 }

@@ -51,11 +51,21 @@ function fields(line) {
 function grid([headings = [], ...rows], content) {
   // Figures are short. A column of sentences reads better flush left, and must wrap.
   const isProse = headings.map((_, j) => !j || rows.some((row) => row[j]?.length > 24));
+  const shared = sharedStart(headings.slice(1));
   const cell = (tag, i) => (text, j) =>
     h(isProse[j] ? tag : `${tag}.number`, null, content(text, [i, j]));
   return scrolling(h("table.grid", null,
-    headings.some(Boolean) && h("thead", null, h("tr", null, headings.map(cell("th", 0)))),
+    headings.some(Boolean) && h("thead", null,
+      shared && h("tr", null, h("td"), h("th.number", { colspan: headings.length - 1 }, shared)),
+      h("tr", null, headings.map((text, j) => (j ? text.slice(shared.length) : text)).map(cell("th", 0)))),
     h("tbody", null, rows.map((row, i) => h("tr", null, row.map(cell("td", i + 1)))))));
+}
+
+/** The long opening that all headings have, such as "Years Ended December 31, ". It is said once. */
+function sharedStart([first = "", ...others]) {
+  const ends = [...first.matchAll(/ /g)].map((space) => first.slice(0, space.index + 1));
+  const start = ends.findLast((each) => others.every((other) => other.startsWith(each))) ?? "";
+  return others.length && start.length > 10 ? start : "";
 }
 
 function scrolling(table) {

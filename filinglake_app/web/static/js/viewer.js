@@ -35,7 +35,7 @@ export async function showViewer(key, evidence) {
     if (tab === "tables") load(stage, () => tables(page, wanted.cell), null);
     else if (tab === "text") load(stage, () => h("div.prose.reading", null, extracted(page.text)), null);
     else load(stage, (own) => original(key, member.format, wanted, own), loading("paper"));
-    return [titleBar(page, member), toolBar(page, member, tab ?? null), stage];
+    return [titleBar(page, member, evidence[0]?.section ?? page.section), toolBar(page, member, tab ?? null), stage];
   }, pane.querySelector(".stage") ? null : loading("paper"));
   if (!shown) return;
   if (!pane.querySelector(".back")) pane.prepend(back());
@@ -63,14 +63,14 @@ function back() {
   return h("a.back.button", { href: link({ page: null, input: null, tab: null }) }, "‹ Back");
 }
 
-function titleBar(page, member) {
+function titleBar(page, member, path) {
   const { filing } = page;
   const { q, after } = state();
   return h("header", null,
     back(),
     h("div.title", null,
       h("h2", null, filing.company ?? filing.name, " ", h("span.filed", null, dotted(filing.form, period(filing)))),
-      h("p.section", { title: page.section }, dotted(member.document, section(page.section)))),
+      h("p.section", { title: path }, dotted(member.document, section(path)))),
     // A follow-up means nothing without its earlier questions, so it would be a useless label.
     q && !after && markButtons(page));
 }

@@ -24,6 +24,17 @@ const MEANINGS = {
   chunk_keyword: "Keywords, in the passage",
   page_dense: "Meaning, of the page",
   chunk_dense: "Meaning, of the passage",
+  rare_words: "Has the question’s rare words",
+  word_pairs: "Has its words in pairs",
+  word_triples: "Has its words in threes",
+  close_words: "Has its words close together",
+  named_labels: "Has a row or column that it names",
+  label_words: "Its words are in table labels",
+  years: "Names its years",
+  table_years: "Has columns for its years",
+  latest_year: "Its year is the table’s latest",
+  length: "Length of the page",
+  labels: "Number of table labels",
   heavy: "The cross-encoder’s reading",
   cover: "Lifted, so that each company and period is shown",
 };
@@ -34,12 +45,12 @@ export function why(hit, best) {
   const versus = hit !== best;
   const rows = signals.map(([name, part]) =>
     h("tr", { title: name },
-      h("th", { scope: "row" }, MEANINGS[name] ?? spoken(name).replace(/^./, (c) => c.toUpperCase())),
+      h("th", { scope: "row" }, meaning(name)),
       h("td.bar", null, h(part < 0 ? "i.against" : "i", { style: { width: `${(100 * Math.abs(part)) / largest}%` } })),
       h("td.number", null, signed(part)),
       versus && h("td.number.quiet", null, signed(part - (best.why[name] ?? 0)))));
   const lacking = Object.entries(best.why).filter(([name]) => !(name in hit.why)).map(([name, part]) =>
-    h("tr.quiet", { title: name }, h("th", { scope: "row" }, MEANINGS[name] ?? spoken(name)),
+    h("tr.quiet", { title: name }, h("th", { scope: "row" }, meaning(name)),
       h("td"), h("td.number", null, "–"), h("td.number", null, signed(-part))));
   return h("details.why", null,
     h("summary", null, `Why #${hit.rank}`),
@@ -50,6 +61,10 @@ export function why(hit, best) {
       h("tfoot", null, h("tr", null, h("th", null, "Score"), h("td"),
         h("td.number", null, hit.score.toFixed(2)),
         versus && h("td.number", null, signed(hit.score - best.score))))));
+}
+
+function meaning(signal) {
+  return MEANINGS[signal] ?? spoken(signal).replace(/^./, (first) => first.toUpperCase());
 }
 
 function signed(value) {
