@@ -29,7 +29,7 @@ def filings(scope: Slice) -> Probe:
     expectations = [
         *keyed(),
         holds("has_input", "Each filing comes from a parsed input"),
-        holds("was_read", "Scanned pages gave text (it takes Tesseract)", severity="warning"),
+        holds("was_read", "Pictured pages gave text (PDFs need Tesseract)", severity="warning"),
         holds("whole", "Every exhibit could be read (see `filings.unread`)", severity="warning"),
     ]
     for column, (description, _, applies) in oddities.items():

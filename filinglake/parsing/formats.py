@@ -68,7 +68,9 @@ def read_passage(data: bytes) -> tuple[str, str]:
 def decode(data: bytes) -> str:
     """Text in the encodings that filings and spreadsheets are saved in."""
     encodings = ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False).best()
+    matches = from_bytes(data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False)
+    # Bytes are all but never valid UTF-8 by chance, however odd the text that they make.
+    match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None:
         raise _no_filing_format()
     return unicodedata.normalize("NFC", str(match))
