@@ -2,6 +2,7 @@
 
 import warnings
 from datetime import date
+from typing import Any
 
 import dagster as dg
 
@@ -33,7 +34,7 @@ def edgar_days(context: dg.AssetExecutionContext, build: dg.ResourceParam[Build]
         fetched = fetch_days(build, date.fromisoformat(days[0]), date.fromisoformat(days[-1]))
     for day in days:
         tally = fetched.tally(day)
-        facts = {"has_index": day in fetched.by_list, **tally, **fetched.rates()}
+        facts: dict[str, Any] = {"has_index": day in fetched.by_list, **tally, **fetched.rates()}
         facts["dagster/partition_row_count"] = tally["selected"]
         if sample := fetched.samples.get(day):
             facts["preview"] = records_metadata([entry._asdict() for entry in sample])

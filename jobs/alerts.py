@@ -62,9 +62,9 @@ def _alert(run: dg.DagsterRun, outcome: str, steps: Sequence[str | None], reason
         raise FilinglakeError(f"operations.webhook did not take the alert ({cause}).") from None
 
 
-def _reason(context: dg.RunFailureSensorContext, failures: Any) -> str:
+def _reason(context: dg.RunFailureSensorContext, failures: Sequence[dg.DagsterEvent]) -> str:
     """Our own error's words, from under those that Dagster wraps around them."""
-    event = failures[0] if failures else context.failure_event
+    event: Any = failures[0] if failures else context.failure_event
     error = event.event_specific_data.error
     while error and error.cause and error.cls_name.startswith(("Dagster", "RetryRequested")):
         error = error.cause
