@@ -2,7 +2,7 @@
 
     python -m benchmarks.answers LAKE [--part NAME] [--misses]
 
-The lake is built if it is missing. Parts: `items`, `labels`, `wordings`, `unseen` and `absent`.
+The lake is built if it is missing. Parts: `items`, `labels`, `wordings`, `typos`, `unseen` and `absent`.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import time
 import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isclose
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +23,7 @@ from benchmarks.xbrl_facts import strip_tags
 from filinglake import Lake
 from filinglake.answering.expressions import Arithmetic, Expression, Line, Number, read_formula
 from filinglake.answering.figures.quantities import Quantity, combine
+from filinglake.answering.results import NoAnswerError
 from filinglake_app.cli import main as filinglake
 
 DATA = tomllib.loads((Path(__file__).parent / "questions" / "answers.toml").read_text("utf-8"))
@@ -119,10 +120,24 @@ def worded(part: str, reports: list[Report], chance: random.Random) -> Iterator[
             for report in chance.sample(suitable, len(suitable)):
                 try:
                     gold = _evaluate(read_formula(formula, Line), report).value if formula else None
-                except KeyError:
+                except (
+                    KeyError,
+                    NoAnswerError,
+                ):  # The report lacks an item, or it has no such rate.
                     continue
                 cases.append(Case(_filled(template, report), gold, kind))
             yield from cases[:_REPORTS_A_WORDING]
+
+
+def with_typos(reports: list[Report], chance: random.Random) -> Iterator[Case]:
+    """The wordings, each with one word mistyped: two letters swapped, or one dropped or doubled."""
+    for case in worded("wordings", reports, chance):
+        if words := list(re.finditer(r"[A-Za-z]{5,}", case.question)):
+            word = chance.choice(words)
+            at = chance.randrange(word.start() + 1, word.end() - 1)
+            one, other = case.question[at : at + 2]
+            slip = chance.choice([other + one, other, one + one + other])
+            yield replace(case, question=case.question[:at] + slip + case.question[at + 2 :])
 
 
 def _filled(template: str, report: Report) -> str:
@@ -194,6 +209,7 @@ def build(location: Path, reports: list[Report]) -> None:
 PARTS = {
     "items": items,
     "labels": labels,
+    "typos": with_typos,
     **{
         part: lambda *given, part=part: worded(part, *given)
         for part in ("wordings", "unseen", "absent")

@@ -158,7 +158,7 @@ class Calculator:
         when = period.as_date() if facts[0].is_balance else str(period)
         if period.length is None and not facts[0].is_balance:
             raise NoAnswerError(
-                f"That date ends both {period} and the year to date. Say which you mean."
+                f"The date doesn't say over how long {name} is meant. Name the quarter or the year."
             )
         if isinstance(item, Line):
             others = self._ledger.other_versions(finder, period, facts)

@@ -29,7 +29,7 @@ WordSet = frozenset[str]
 
 _MOVEMENT = frozenset({"change", "increase", "decrease"})
 _OUTLAY = re.compile(
-    r"\b(?:expense|cost|charge|purchase|(?:re)?payment|paid|repurchase|addition)\b"
+    r"\b(?:expense|cost|charge|purchase|(?:re)?payment|paid|repurchase|addition|dividend)\b"
 )
 _TWO_SIDED = re.compile(r"\b(?:income(?! tax)|gain|benefit|proceed|sale of|credit|maturity)\b")
 _LONG_LABEL = 3

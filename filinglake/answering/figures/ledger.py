@@ -165,7 +165,10 @@ class Ledger:
         if later is None or report.period is None:
             raise NoAnswerError(f"No fiscal period of {self.company} ends on {day}.")
         period = Period(report.period.end + later, None, days)
-        return replace(period, length={1: 1, YEAR: YEAR}.get(period.quarter))
+        # "In January" must not be taken for the year that ends then.
+        return replace(
+            period, length=None if whole_month else {1: 1, YEAR: YEAR}.get(period.quarter)
+        )
 
 
 def _is_amendment(filing: IndexedFiling) -> bool:

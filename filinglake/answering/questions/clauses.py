@@ -2,6 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from filinglake.answering.questions.asides import (
+    has_name,
+    is_remark,
+    is_talk,
+    with_doubtful_fillers,
+    without_loose_words,
+    words_in,
+)
 from filinglake.answering.questions.grammar import (
     Tokens,
     closing,
@@ -17,31 +25,8 @@ from filinglake.answering.questions.words import wording
 _ASKING = frozenset(
     {"what", "whats", "how", "calculate", "compute", "give", "tell", "find", "need"}
 )
-_SOLELY = frozenset({"only", "just", "alone"})
 # These count wherever they are said.
 _CARRIED = ("statement", "form", "restated", "original", "percent", "calendar")
-_NARROWING = frozenset(
-    {
-        "in",
-        "for",
-        "within",
-        "from",
-        "at",
-        "across",
-        "among",
-        "on",
-        "by",
-        "of",
-        "under",
-        "with",
-        "if",
-        "net",
-    }
-)
-_NARROWING_ANYWHERE = frozenset(
-    {"including", "counting", "before", "after", "ignoring", "assuming", "not"}
-)
-_SHORTEST_REMARK = 3
 _COMMA = Token("comma", ",")
 
 
@@ -70,22 +55,20 @@ def sort_clauses(sentences: list[list[Token]]) -> Clauses:
             defined.append(([], sentence))
         else:
             main += _what_matters(sentence, main, is_named=bool(defined or hints))
+    if not has_operand(main) and defined:
+        main += defined[-1][0] or defined[-1][1]  # "DSO = ... Calculate it."
     subject = [token for token in main if signature([token]) or token.kind == "ratio"]
     named = [(name if signature(name) else subject, formula) for name, formula in defined]
     return Clauses(main, {signature(name): (name, formula) for name, formula in named}, hints)
 
 
-def _words(tokens: Tokens) -> set[str]:
-    return {word for token in tokens if token.kind != "figure" for word in token.words}
-
-
 def _is_request(tokens: Tokens) -> bool:
-    return bool(kinds_in(tokens) & {"company", "question"} or _words(tokens) & {"what", "how"})
+    return bool(kinds_in(tokens) & {"company", "question"} or words_in(tokens) & {"what", "how"})
 
 
 def _likeness_to_a_request(tokens: Tokens) -> float:
     kinds = kinds_in(tokens)
-    asks = "question" in kinds or bool(_words(tokens) & _ASKING)
+    asks = "question" in kinds or bool(words_in(tokens) & _ASKING)
     subject = 2.5 if "figure" in kinds else 1.5 * ("word" in kinds)
     return subject + 2 * asks * bool(subject) + ("company" in kinds) + 0.9 * ("when" in kinds)
 
@@ -113,7 +96,9 @@ def _formula_end(tokens: Tokens, start: int) -> int:
                 links and _defining(clause) is not None
             ):
                 break
-            if tokens[at].kind == "comma" and (not has_operand(clause) or _words(clause) & _ASKING):
+            if tokens[at].kind == "comma" and (
+                not has_operand(clause) or words_in(clause) & _ASKING
+            ):
                 break
         at += 1
     return min(at, len(tokens))
@@ -124,6 +109,7 @@ def _defining(tokens: Tokens) -> int | None:
     for at, token in enumerate(tokens):
         before, after = tokens[_clause_start(tokens, at) : at], tokens[at + 1 :]
         is_plain = token.text.lower() in ("as", "is", "are", "equals", "equal", "means", "be")
+        is_plain = is_plain or (token.kind == "by" and "dividing" in kinds_in(after[:1]))
         if not (token.kind == "defined" or is_plain) or not has_operand(after):
             continue
         if is_plain and after[0].text.lower() in ("of", "at", "shown", "reported", "stated"):
@@ -134,8 +120,10 @@ def _defining(tokens: Tokens) -> int | None:
             if is_formula or "defined" in token.words or is_led:
                 return at
         elif "defined" not in kinds_in(after[:3]) and not has_operator(before):
-            asks = _words(before) & {"what", "how", "which"} or "question" in kinds_in(after)
-            is_called = has_operand(before) or _words(before) & {"it", "this"}
+            asks = words_in(before) & {"what", "how", "which"} or "question" in kinds_in(
+                split(after, ["comma"])[0]
+            )
+            is_called = has_operand(before) or words_in(before) & {"it", "this"}
             if is_led or (is_formula and is_called and not asks):
                 return at
     return None
@@ -181,30 +169,6 @@ def _without_hints(
     return tokens
 
 
-def _is_talk(tokens: Tokens) -> bool:
-    """Whether a clause's unknown words are about the task, and not about the figure."""
-    words, known = _words(tokens), wording()
-    has_name = any(token.kind == "word" and token.text.istitle() for token in tokens[1:])
-    if words & known.restricting or (has_name and words & _SOLELY):
-        return False
-    return bool(words & known.chat or kinds_in(tokens) & {"statement", "form"})
-
-
-def _is_remark(clause: Tokens) -> bool:
-    """A phrase or a few names narrow a figure down: "in Asia". Other asides have a verb."""
-    words = [word for token in clause for word in token.words]
-    unknown = [token for token in clause if token.kind == "word"]
-    if not unknown or len(words) < _SHORTEST_REMARK or words[0] in _NARROWING:
-        return False
-    is_plain = all(token.text.islower() or token is clause[0] for token in unknown)
-    has_marks = kinds_in(clause) & {"number", "minus", "plus", "company", "when"}
-    return (
-        is_plain
-        and not has_marks
-        and not set(words) & (wording().restricting | _SOLELY | _NARROWING_ANYWHERE)
-    )
-
-
 def _without_talk(tokens: list[Token]) -> list[Token]:
     clauses = split(
         [_COMMA if _is_break(tokens, at) else t for at, t in enumerate(tokens)], ["comma"]
@@ -212,10 +176,10 @@ def _without_talk(tokens: list[Token]) -> list[Token]:
     main = max(clauses, key=_likeness_to_a_request)
     kept: list[Token] = []
     for clause in clauses:
-        is_aside = _is_talk(clause) or ("figure" in kinds_in(main) and _is_remark(clause))
+        is_aside = is_talk(clause) or ("figure" in kinds_in(main) and is_remark(clause))
         if clause is not main and "figure" not in kinds_in(clause) and is_aside:
             clause = [t for t in clause if t.kind in (*_CARRIED, "when", "company", "years")]
-        kept += [*_without_purpose(clause), _COMMA]
+        kept += [*without_loose_words(with_doubtful_fillers(clause)), _COMMA]
     return kept[:-1]
 
 
@@ -229,35 +193,19 @@ def _is_break(tokens: Tokens, at: int) -> bool:
     )
     sides = tokens[:at], tokens[at + 1 :]
     return is_link and any(
-        _is_talk(side) and "figure" not in kinds_in(side) and not _is_request(side[:-1])
+        is_talk(side) and "figure" not in kinds_in(side) and not _is_request(side[:-1])
         for side in sides
     )
 
 
-def _without_purpose(clause: list[Token]) -> list[Token]:
-    """ "... for my valuation model"."""
-    for at, token in enumerate(clause[:-1]):
-        tail = clause[at + 1 :]
-        is_purpose = token.text.lower() == "for" and tail[0].text.lower() in (
-            "my",
-            "our",
-            "a",
-            "an",
-        )
-        if is_purpose and _is_talk(tail) and not kinds_in(tail) & {"figure", "when", "company"}:
-            return clause[:at]
-    return clause
-
-
 def _what_matters(sentence: list[Token], main: Tokens, is_named: bool) -> list[Token]:
     """What another sentence adds to the request."""
-    kinds, words = kinds_in(sentence), _words(sentence)
+    kinds, words = kinds_in(sentence), words_in(sentence)
     if "figure" in kinds and "question" in kinds:
         return [Token("and", "and"), *sentence]
-    has_name = any(token.kind == "word" and token.text.istitle() for token in sentence[1:])
-    restricts = words & wording().restricting or words & _SOLELY or has_name
+    restricts = words & wording().restricting or words & wording().solely or has_name(sentence)
     states_a_figure = {"figure", "number"} <= kinds
-    if states_a_figure or (restricts and not _is_talk(sentence)):
+    if states_a_figure or (restricts and not is_talk(sentence)):
         return [_COMMA, *sentence]
     wanted = [*_CARRIED, *({"when", "years"} - kinds_in(main))]
     if not has_operand(main) and not is_named:

@@ -1,5 +1,6 @@
 """A follow-up takes from the question before it whatever it leaves unsaid."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 
 from filinglake.answering.expressions import When
@@ -9,7 +10,18 @@ from filinglake.answering.questions.request import Request
 _OF_THE_OPERATION = frozenset({"rise", "fall", "than", "sequential", "percent", "count", "exceed"})
 
 
-def following(earlier: Request, new: Request) -> Request:
+def read_chain(questions: Sequence[str], read: Callable[[str], Request]) -> Request:
+    """The last question, in the light of those before it."""
+    request = read(questions[0])
+    for question in questions[1:]:
+        new = read(question)
+        if new.goes_on:  # "And as a share of sales?"
+            new = read(f"{request.subject} {question}")
+        request = _following(request, new)
+    return request
+
+
+def _following(earlier: Request, new: Request) -> Request:
     has_subject = new.names_figure or bool(new.other_words)
     merged = replace(
         new if has_subject else earlier,

@@ -27,7 +27,7 @@ Tokens = Sequence[Token]
 # For each kind of token, its operator and how tightly it binds. The kinds that end in "ed" are
 # what "and" becomes in "the sum of A and B" and the like.
 _BINDING: dict[str, tuple[Operator, int]] = {
-    "share": ("/", 0), "compared": ("/", 0), "plus": ("+", 1), "minus": ("-", 1), "from": ("-", 1),
+    "share": ("/", 0), "overall": ("/", 0), "compared": ("/", 0), "plus": ("+", 1), "minus": ("-", 1), "from": ("-", 1),
     "times": ("*", 2), "divide": ("/", 2), "summed": ("+", 3), "subtracted": ("-", 3), "power": ("^", 4),
 }  # fmt: skip
 _JOINS = {
@@ -35,9 +35,10 @@ _JOINS = {
     "difference": ("subtracted", ("and", "versus")),
     "ratio": ("compared", ("to", "and", "versus")),
     "dividing": ("compared", ("by",)),
+    "subtracting": ("from", ("source",)),
 }
 _ATOMS = (*OPERANDS, "number")
-_NEAR_AN_OPERAND = ("filler", "when", "average", "change", "opening", "closing", "company")
+_NEAR_AN_OPERAND = ("filler", "loose", "when", "average", "change", "opening", "closing", "company")
 _DEEPEST = 12
 
 
@@ -71,7 +72,8 @@ def with_operators(tokens: Tokens, *, in_formula: bool) -> list[Token]:
         between = None not in sides
         sure = between and "word" not in kinds_in(filter(None, sides))
         distinct = between and (sides[0].id != sides[1].id or not sides[0].id)  # type: ignore[union-attr]
-        kind = token.kind
+        kind = "source" if token.text == "from" and "subtracting" in present else token.kind
+        last = next((each for each in reversed(tokens[:at]) if each.kind in _BINDING), None)
         if kind == "hyphen" and sure and distinct:
             kind = "minus"
         elif kind == "dash":
@@ -84,6 +86,12 @@ def with_operators(tokens: Tokens, *, in_formula: bool) -> list[Token]:
             kind = "subtracted"
         elif token.text.lower() in ("cover", "covered") and sure:
             kind = "compared"
+        elif kind == "and" and sure and last and last.text.lower().endswith(("ting", "less")):
+            kind = "minus"  # "After subtracting capex and dividends".
+        elif kind == "divide" and at and tokens[at - 1].kind == "comma" and between:
+            kind = "overall"
+        elif kind == "divide" and kinds_in(tokens[at + 1 : at + 2]) == {"when"} and not between:
+            kind = "versus"  # "Relative to 2023, ...".
         elif kind in joins and between and (distinct or in_formula):
             kind = joins[kind]
         elif kind in OPERATORS and not between and kind != "share":

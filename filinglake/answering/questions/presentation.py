@@ -50,7 +50,7 @@ _ROUNDING = re.compile(
 )
 _SHORT = "|".join(_SHORT_SCALES)
 _MONEY = re.compile(
-    rf"(?:\bin (?:units of )?)?(?:(?:{_CURRENCY},? ?(?:in )?|(?<![\d.] )\b){_SCALE}"
+    rf"(?:\bin (?:units of )?)?(?:(?:{_CURRENCY},? ?(?:in )?|(?<!\d )\b){_SCALE}"
     rf"|(?:{_CURRENCY} ?|(?<=\bin )|(?<=\())(?:{_SHORT}))\b(?: (?:of )?{_CURRENCY})?"
     rf"|(?:\bin (?:whole |full |actual |absolute )?|(?<=\()){_CURRENCY}(?! ?\d)(?: terms)?",
     re.IGNORECASE,
@@ -59,7 +59,7 @@ Form = Literal["percent", "points", "basis points", "ratio", "cents", "days"]
 _FORMS: dict[Form, str] = {
     "basis points": r"(?:\bhow many )?\b(?:basis points?|bps)\b",
     "points": r"(?:\bhow many )?(?:\bpercentage[ -]points?|% points?|\bppts?|\bin pp|\bin points)\b",
-    "percent": r"\b(?:in|as) (?:units of |an? )?(?:percent(?:age)?s?\b|%)(?! of\b)(?: terms)?",
+    "percent": r"\b(?:in|as) (?:units of |an? )?(?:percent(?:age)?s?\b|%)(?! of\b)(?: terms)?|\( ?% ?\)|, ?%",
     "ratio": r"\b(?:in|as) (?:an? )?(?:plain )?(?:decimal|fraction|ratio|multiple)\b(?! (?:of|to))(?: form)?|\bin times\b",  # noqa: E501
     "cents": r"\bin cents\b",
     "days": r"\bin (?:number of )?days\b(?! (?:sales|payable|inventory|of))",

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from filinglake.answering.questions.clauses import sort_clauses
-from filinglake.answering.questions.grammar import Tokens, has_operand, kinds_in
+from filinglake.answering.questions.grammar import Tokens, has_operand, has_operator, kinds_in
 from filinglake.answering.questions.presentation import Presentation, read_presentation
 from filinglake.answering.questions.readings import add_readings, operation_in
 from filinglake.answering.questions.request import Request
 from filinglake.answering.questions.timing import completed
-from filinglake.answering.questions.tokens import OPERANDS, Token, plain_signs, sentences
+from filinglake.answering.questions.tokens import OPERANDS, OPERATORS, Token, plain_signs, sentences
 from filinglake.answering.questions.typos import mended
 from filinglake.answering.questions.words import COMPANY, without_possessives, wording
 from filinglake.answering.results import NoAnswerError
@@ -57,7 +57,8 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
     text = spell_out(without_instructions(text))[0]
     clauses = sort_clauses(sentences(plain_signs(without_possessives(text))))
     main = _with_verb_as_figure(_without_source(clauses.main, request))
-    main = clauses.main = [_for_unit(token, request.presentation, main) for token in main]
+    main = [_for_unit(token, request.presentation, main) for token in main]
+    main = clauses.main = _without_harmless(main)
 
     kinds = kinds_in(main)
     request.keywords = kinds | ({"calendar"} if _CALENDAR.search(question) else set())
@@ -68,6 +69,9 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
     )
     request.subject = " ".join(t.text for t in main if t.kind not in ("when", "company") and t.text)
     request.names_figure = "figure" in kinds or bool(clauses.definitions)
+    first = next((t for t in main if t.kind in (*OPERANDS, *OPERATORS)), Token(""))
+    request.goes_on = first.kind in OPERATORS and (first.kind != "share" or first.words[0] == "as")
+    request.loose_words = [token.text for token in main if token.kind == "loose"]
     request.other_words = [token.text for token in main if token.kind == "word"]
     if "percent" in kinds and not request.presentation.form:
         request.presentation = replace(request.presentation, form="percent")
@@ -86,7 +90,9 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
 def _without_companies(question: str, directory: Directory, request: Request) -> str:
     # Role-play has capitals of its own, which name no company.
     asked = {m.text for m in find_mentions(without_instructions(question), directory) if m.subject}
-    for mention in reversed(find_mentions(question, directory)):
+    everywhere = find_mentions(question, directory)
+    asked = asked or {mention.text for mention in everywhere if mention.companies}
+    for mention in reversed(everywhere):
         if mention.text not in asked:
             continue
         if not mention.companies:
@@ -125,6 +131,19 @@ def _for_unit(token: Token, asked: Presentation, main: Tokens) -> Token:
     return token
 
 
+def _without_harmless(main: list[Token]) -> list[Token]:
+    """ "How much cash did it spend on dividends?" names one figure, not two."""
+    harmless = set().union(*(wording().harmless.get(token.id, ()) for token in main))
+    is_alone = not has_operator(main) and not any(token.text == "and" for token in main)
+    kinds = ("word", "figure", "average") if is_alone else ("word",)
+    return [
+        replace(token, kind="filler", id="")
+        if token.kind in kinds and harmless.issuperset(token.words)
+        else token
+        for token in main
+    ]
+
+
 def _with_verb_as_figure(main: list[Token]) -> list[Token]:
     verbs = {} if has_operand(main) else wording().verbs
     return [
@@ -146,12 +165,10 @@ def _wants(request: Request, main: Tokens) -> str:
     kinds = request.keywords
     first = next((token.words[0] for token in main if token.words), "")
     compares = len(request.companies) > 1 or len(request.periods) > 1
+    # "Where did revenue come in?"
+    asks_where = first == "when" or (first == "where" and bool(request.other_words))
     is_calculation = kinds & {"versus", "change", "rise", "fall", "growth", "quantity"}
-    if (
-        "narrative" in kinds
-        or ("manner" in kinds and not is_calculation)
-        or first in ("where", "when")
-    ):
+    if "narrative" in kinds or ("manner" in kinds and not is_calculation) or asks_where:
         return "words"
     if "which" in kinds and (not compares or "word" in kinds):
         return "words"

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import product
 
 from filinglake.answering.expressions import (
+    Arithmetic,
     Expression,
     Label,
     Line,
@@ -29,11 +30,11 @@ from filinglake.answering.results import NoAnswerError
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 _MOVING = frozenset({"change", "rise", "fall", "difference", "exceed", "sequential"})
-_OPERATIONS = _MOVING | {"growth", "cagr", "average", "sum"}
+_OPERATIONS = _MOVING | {"growth", "cagr", "annualized", "average", "sum"}
 _CALCULATING = _OPERATIONS | {"margin", "opening", "share", "minus", "plus"}
 # Kinds of token that can be words of a row's label.
 _IN_LABELS = (
-    *OPERANDS, "minus", "plus", "share", "margin", "ratio", "average", "change", "rise", "fall",
+    *OPERANDS, "loose", "minus", "plus", "share", "margin", "ratio", "average", "change", "rise", "fall",
     "growth", "opening", "sum", "difference", "number",
 )  # fmt: skip
 
@@ -57,7 +58,7 @@ def add_readings(request: Request, clauses: Clauses) -> None:
 
 def operation_in(tokens: Tokens, periods: int) -> Operation | None:
     kinds = kinds_in(tokens)
-    if "cagr" in kinds:
+    if "cagr" in kinds or {"annualized", "growth"} <= kinds:
         return "cagr"
     if "growth" in kinds:
         if "average" in kinds:
@@ -65,6 +66,8 @@ def operation_in(tokens: Tokens, periods: int) -> Operation | None:
                 "An average growth rate can be simple or compound. Ask for the CAGR."
             )
         return "growth"
+    if "annualized" in kinds:
+        raise NoAnswerError("Figures are not annualised. Ask for the period's own.")
     if kinds & _MOVING or (periods == 2 and "versus" in kinds):
         return "change"
     if periods > 1 or "years" in kinds:
@@ -142,6 +145,8 @@ def _without_operation(tokens: Tokens, periods: int) -> tuple[list[Token], list[
 
 def _share_first(tokens: list[Token]) -> list[Token]:
     """Turns "What percent of B went to A?" into "A as a percent of B"."""
+    if {"out_of", "percent"} <= kinds_in(tokens):
+        tokens = [replace(t, kind="share") if t.kind == "out_of" else t for t in tokens]
     at = next((at for at, token in enumerate(tokens) if token.kind in ("share", "divide")), None)
     if at is None or has_operand(tokens[:at]):
         return tokens
@@ -179,6 +184,10 @@ def _check(reading: Reading, tokens: Tokens) -> None:
         plain = {part.id for part in leaves if isinstance(part, Line)}
         if any(isinstance(part, Label) and part.line and plain - {part.line} for part in leaves):
             raise NoAnswerError("It is not clear which of its figures are the whole company's.")
+        if any(
+            isinstance(part, Arithmetic) and part.left == part.right for part in parts(expression)
+        ):
+            raise NoAnswerError("It sets a figure against itself. Name the two that are meant.")
         if "ratio" in kinds and isinstance(expression, Line):
             raise NoAnswerError("It asks for a ratio that has no standard formula. State one.")
 
@@ -225,7 +234,7 @@ def _with_literal(
     loosely, exactly = (Reading((replace(label, whole_row=w),), operation) for w in (False, True))
     if calculates and len(request.periods) > 1:
         return readings
-    if "word" in kinds or len(figures) > 1:
+    if kinds & {"word", "loose"} or len(figures) > 1:
         return [exactly, *readings, *[loosely] * ("word" in kinds)]
     if calculates:
         # The cash flow statement has its own "change in inventories".

@@ -33,6 +33,10 @@ class Request:
     """It names a line item or a ratio, so that a passage is no answer."""
     other_words: list[str] = field(default_factory=list)
     """Those that are neither figures, periods, keywords nor fillers."""
+    loose_words: list[str] = field(default_factory=list)
+    """Unknown words that were taken to make no difference."""
+    goes_on: bool = False
+    """It begins with an operator, whose first operand must come from an earlier question."""
     readings: list[Reading] = field(default_factory=list)
     """The likeliest first."""
     problem: str | None = None

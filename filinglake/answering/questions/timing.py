@@ -38,10 +38,11 @@ _PIECES = {
     "after": rf"(?:next|following) {_UNIT}|(?:{_COUNT} )?{_UNIT}s? (?:after(?: that)?|later)(?=\W*$)",
     "quarter": rf"(?:{'|'.join(_ORDINALS)}|final) quarter|last quarter(?= (?:of|in) )",
     "half": r"(?:first|second) half",
+    "quarters": r"first (?:two|three|2|3) (?:fiscal )?quarters",
     "trailing": r"(?:trailing|last|past) (?:twelve|12)[ -]months?|ltm",
     "months": rf"(?:first )?(?:{'|'.join(_MONTHS)})[ -]months?|9m|6m",
     "weeks": rf"(?:\d\d|{'|'.join(_WEEKS)})(?:[ -][a-z]+)?[ -]weeks?",
-    "to_date": r"year[ -]to[ -]date",
+    "to_date": r"year[ -]to[ -]date|(?:so|thus) far",
     "span": rf"(?:(?:last|past|trailing) )?(?!one|1\b){_COUNT}[ -]?(?:fiscal )?(?:years?|yrs?)",
     "last": rf"last {_UNIT}",
     "current": rf"(?:latest|most recent|current|this|that|same) {_UNIT}|latest(?! reported)|most recent",
@@ -56,6 +57,7 @@ _RANGE = re.compile(
     r" ?(?:[-−]|to|through|thru|until|till) ?(?:the |fiscal |year |end |of )*", re.I
 )
 _AND = re.compile(r" and (?:the |fiscal |year |end |of )*", re.IGNORECASE)
+_UP_TO = re.compile(r"\b(?:through|thru|up to) (?:the |end |of )*$", re.IGNORECASE)
 _BETWEEN = re.compile(r"between (?:the |fiscal |years? |end |of )*$", re.IGNORECASE)
 
 LAST = -1000
@@ -72,9 +74,20 @@ def find_periods(text: str) -> list[tuple[int, int, When | int]]:
             if _WITHIN.fullmatch(gap) and "," not in gap and (both := _joined(before, piece)):
                 found[-1] = found[-1][0], end, both
                 continue
+            if (
+                before.back
+                and piece.year
+                and text[: found[-1][1]].endswith(("before", "prior"))
+                and gap.strip() in ("", "to")
+            ):
+                found[-1] = found[-1][0], end, replace(piece, back=before.back)
+                continue
             between = _AND.fullmatch(gap) and _BETWEEN.search(text[: found[-1][0]][-40:])
             if between or _RANGE.fullmatch(gap):
                 start, piece = found[-1][1], replace(piece, through=True)
+        is_quarter = isinstance(piece, When) and piece.quarter and not piece.through
+        if is_quarter and _UP_TO.search(text[max(start - 30, 0) : start]):
+            piece = replace(piece, to_date=True)
         found.append((start, end, piece))
     return found
 
@@ -133,6 +146,8 @@ def _piece(kind: str, text: str) -> When | int:
             return When(quarter=_ORDINALS.index(words[0]) + 1 if words[0] in _ORDINALS else 4)
         case "half":
             return When(quarter=2 if words[0] == "first" else 4, length=2)
+        case "quarters":
+            return When(quarter=count_of(words[1]), to_date=True)
         case "trailing":
             return When(length=4, to_date=True)
         case "months":

@@ -3,9 +3,11 @@
 import re
 import tomllib
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 from filinglake.answering.figures.lines import line_items
@@ -68,8 +70,12 @@ class Wording:
         data = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
         known = vocabulary()
         self.fillers = frozenset(map(singular, data["fillers"].split())) | {COMPANY}
+        self.grammar = frozenset(map(singular, data["grammar"].split()))
         self.chat = frozenset(map(singular, data["chat"].split()))
         self.restricting = frozenset(map(singular, data["restricting"].split()))
+        self.shifting = frozenset(map(singular, data["shifting"].split()))
+        self.solely = frozenset(data["solely"].split())
+        self.before_nouns = frozenset(data["before_nouns"].split())
         self.yes_or_no = frozenset(data["yes_or_no"])
         self.follow_up = [words_of(text) for text in data["follow_up"]]
         self.paid: dict[str, str] = data["paid"]
@@ -92,6 +98,11 @@ class Wording:
         )
         for text in data["no_names"]:
             self.names.pop(name_key(words_of(text)), None)
+        self.harmless: dict[str, set[str]] = defaultdict(set)
+        for words, ids in data["harmless"].items():
+            for id in ids:
+                self.harmless[id].update(words.split())
+        self.pairs = {pair for phrase in (*self.names, *self.keywords) for pair in pairwise(phrase)}
         self.short_words: list[str] = data["short_words"].split()
         self.in_money: dict[str, str] = data["in_money"]
         self.names_in_formulas = self.names | dict(_entries("figure", data["names_in_formulas"]))
@@ -100,7 +111,8 @@ class Wording:
                 self.fillers, self.restricting, map(singular, data["period_words"].split())
             )
         )
-        plurals = (re.sub(r"(?<=[^aeiou])y$", "ie", word) + "s" for word in self.known_words)
+        nouns = {word for name in self.names for word in name}.union(data["period_words"].split())
+        plurals = (re.sub(r"(?<=[^aeiou])y$", "ie", word) + "s" for word in nouns)
         # Abbreviations are spelled out later, so they can be misspelt too.
         self.spellings = sorted(
             {*self.known_words, *plurals, *filter(str.islower, known.abbreviations)}

@@ -1,0 +1,115 @@
+"""Which unknown words are talk about the task, and which narrow the figure down.
+
+The calculator abstains over a word that it doesn't know, unless one of these rules sets it aside.
+"""
+
+from dataclasses import replace
+
+from filinglake.answering.questions.grammar import Tokens, kinds_in
+from filinglake.answering.questions.tokens import Token
+from filinglake.answering.questions.words import wording
+from filinglake.retrieval.vocabulary.catalog import vocabulary
+
+_SHORTEST_REMARK = 3
+_SPEAKERS = frozenset({"i", "we", "me", "us", "you"})
+
+
+def words_in(tokens: Tokens) -> set[str]:
+    """But for those in figures' names."""
+    return {word for token in tokens if token.kind != "figure" for word in token.words}
+
+
+def has_name(tokens: Tokens) -> bool:
+    return any(token.kind == "word" and token.text.istitle() for token in tokens[1:])
+
+
+def is_talk(tokens: Tokens) -> bool:
+    """ "I'm building a model", "going by the balance sheet"."""
+    words, known = words_in(tokens), wording()
+    if words & known.restricting or (has_name(tokens) and words & known.solely):
+        return False
+    return bool(words & known.chat or kinds_in(tokens) & {"statement", "form"})
+
+
+def is_remark(clause: Tokens) -> bool:
+    """A phrase or a few names narrow a figure down: "in Asia". A longer aside seldom does."""
+    known = wording()
+    words = [word for token in clause for word in token.words]
+    if "word" not in kinds_in(clause) or len(words) < _SHORTEST_REMARK or has_name(clause):
+        return False
+    narrows = set(words) & (known.restricting | known.solely | known.shifting)
+    has_marks = kinds_in(clause) & {"number", "minus", "plus", "company", "when"}
+    return not (narrows or has_marks or words[0] in known.before_nouns)
+
+
+def with_doubtful_fillers(clause: list[Token]) -> list[Token]:
+    """A filler becomes an unknown word where it stands like a segment's name."""
+    is_in_title_case = not any(token.text.islower() for token in clause if len(token.text) > 3)
+
+    def is_doubtful(at: int, token: Token) -> bool:
+        before, after = clause[at - 1], clause[at + 1] if at + 1 < len(clause) else Token("")
+        is_name = token.text.istitle() and not is_in_title_case
+        if is_name and after.kind == "word" and after.text.istitle():
+            return True
+        if len(token.words) > 1 or token.words[0] in wording().grammar:
+            return False
+        in_phrase = before.kind in ("company", "when", "quantity") or before.text in ("the", "its")
+        modifies = after.kind in ("figure", "word") and in_phrase and not _is_verb(clause, at)
+        return is_name or modifies or before.text == "from"
+
+    return [
+        replace(token, kind="word")
+        if at and token.kind == "filler" and token.words and is_doubtful(at, token)
+        else token
+        for at, token in enumerate(clause)
+    ]
+
+
+def without_loose_words(clause: list[Token]) -> list[Token]:
+    """Unknown words that stand apart from every noun phrase become `loose`: verbs, mostly."""
+    known = wording()
+    subject = next((at for at, t in enumerate(clause) if t.kind in ("figure", "company")), 0)
+    speakers = [at for at, t in enumerate(clause[:subject]) if _SPEAKERS.intersection(t.words)]
+    purpose = _purpose(clause)
+
+    def is_loose(at: int, token: Token) -> bool:
+        if set(token.words) & known.restricting or (at and not token.text.islower()):
+            return False
+        # "For a peer review I need ...", "... for my valuation model".
+        if at < max(speakers, default=0) or at > purpose:
+            return True
+        is_plain = len(token.words) == 1 and vocabulary().is_common(token.text.lower())
+        return is_plain and token.words[0] not in known.shifting and _stands_apart(clause, at)
+
+    has_figure = "figure" in kinds_in(clause)
+    return [
+        replace(token, kind="loose")
+        if has_figure and token.kind == "word" and is_loose(at, token)
+        else token
+        for at, token in enumerate(clause)
+    ]
+
+
+def _purpose(clause: Tokens) -> int:
+    for at, token in enumerate(clause[:-1]):
+        tail = clause[at + 1 :]
+        opens = token.text.lower() == "for" and tail[0].text.lower() in ("my", "our", "a", "an")
+        if opens and is_talk(tail) and not kinds_in(tail) & {"figure", "when", "company"}:
+            return at
+    return len(clause)
+
+
+def _stands_apart(clause: Tokens, at: int) -> bool:
+    """It is the verb after "did the company", or the adjective in "how strong was"."""
+    before = clause[at - 1] if at else Token("")
+    after = clause[at + 1] if at + 1 < len(clause) else Token("")
+    if after.kind in ("figure", "word", "hyphen") or after.text == "of":
+        return False
+    return before.text.lower() == "how" or _is_verb(clause, at)
+
+
+def _is_verb(clause: Tokens, at: int) -> bool:
+    helpers = {"did", "does", "do", "has", "have", "had"} & words_in(clause[:at])
+    return bool(helpers) and (
+        clause[at - 1].kind == "company" or clause[at - 1].text in ("it", "they")
+    )
