@@ -15,6 +15,7 @@ _NO_WHEEL = re.compile(
     r"No module named '(filinglake|spark_jobs|pyarrow)'|Cannot run program \"[^\"]*python"
 )
 _NO_FILE = re.compile(r"FileNotFound(Error|Exception): .+")
+_CAUSE = re.compile(r"^(?:Caused by: |: |(?=\w+Error: ))(.+)$", re.MULTILINE)
 _NO_MASTER = re.compile(r"All masters are unresponsive|stopped SparkContext|running MetricsSystem")
 
 
@@ -49,7 +50,5 @@ def _explain(text: str) -> FilinglakeError:
             "Spark ran out of memory. In spark.conf, raise spark.executor.memory (in local mode, "
             "spark.driver.memory), and run the build again."
         )
-    lines = [line for line in text.strip().splitlines() if not line.startswith((" ", "\t"))]
-    return FilinglakeError(
-        f"Spark failed: {' '.join(lines[:3])}\nWhat was committed is kept; run the build again."
-    )
+    cause = [text.strip().partition("\n")[0], *_CAUSE.findall(text)][-1]
+    return FilinglakeError(f"Spark failed: {cause}\nWhat was committed is kept for the next build.")

@@ -19,9 +19,6 @@ _SESSION = {
     "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     # Rows can be whole pages with their chunks and vectors.
     "spark.sql.execution.arrow.maxRecordsPerBatch": "1024",
-    # Hadoop's checksum files would go stale when delta-rs replaces the file beside them.
-    "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
-    "spark.hadoop.fs.AbstractFileSystem.file.impl": "org.apache.hadoop.fs.local.RawLocalFs",
     # Nearly every query runs once, on a batch: compiling it would take longer than it saves.
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.cache.maxEntries": "2000",  # A batch's expressions, for the next batch.
@@ -37,6 +34,11 @@ _SESSION = {
     "spark.executorEnv.TOKENIZERS_PARALLELISM": "false",
     # Spark ends idle workers by a signal, and the tracker then reports what it cleans up for them.
     "spark.executorEnv.PYTHONWARNINGS": "ignore:resource_tracker",
+}
+_IN_A_FOLDER = {
+    # Hadoop's checksum files would go stale when delta-rs replaces the file beside them.
+    "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+    "spark.hadoop.fs.AbstractFileSystem.file.impl": "org.apache.hadoop.fs.local.RawLocalFs",
 }
 _LOCAL_MODE = {
     "spark.driver.host": "127.0.0.1",
@@ -65,7 +67,7 @@ def launch_properties(settings: Settings, files: LakeFiles) -> dict[str, str]:
     else:
         properties["spark.driver.memory"] = "2g"
         properties["spark.jars"] = ",".join(jar.as_uri() for jar in jars)
-    return properties | _session_properties(settings)
+    return properties | _session_properties(settings, files)
 
 
 def is_local(master: str) -> bool:
@@ -84,7 +86,7 @@ def start_session(settings: Settings, files: LakeFiles, *, submitted: bool) -> S
     """`submitted` says that `spark-submit` has started the JVM, with a master and jars."""
     os.environ.update(python_environment())
     if submitted:
-        properties = _session_properties(settings)
+        properties = _session_properties(settings, files)
     else:
         properties = launch_properties(settings, files)
         quiet = Path(__file__).with_name("log4j2.properties").as_uri()
@@ -101,11 +103,12 @@ def spark_uri(files: LakeFiles, path: str) -> str:
     return files.uri_of(path).replace("s3://", "s3a://", 1)
 
 
-def _session_properties(settings: Settings) -> dict[str, str]:
-    chosen = settings.spark.conf.items()
-    return _SESSION | {
-        name: str(v).lower() if isinstance(v, bool) else str(v) for name, v in chosen
+def _session_properties(settings: Settings, files: LakeFiles) -> dict[str, str]:
+    chosen = {
+        name: str(value).lower() if isinstance(value, bool) else str(value)
+        for name, value in settings.spark.conf.items()
     }
+    return _SESSION | (_IN_A_FOLDER if files.folder else {}) | chosen
 
 
 def _s3_properties(files: LakeFiles) -> dict[str, str]:
