@@ -21,6 +21,8 @@ COMPANIES = {
     "International Business Machines Corp": [],
     "Capital One Financial Corp": ["COF"],
     "The Southern Company": ["SO"],
+    "Apple Inc.": ["AAPL"],
+    "Amcor plc": ["AMCR"],
     "Marathon Oil Corp": ["MRO"],
     "McDONALD'S CORPORATION": ["MCD"],
     "Meta Platforms, Inc.": ["META"],
@@ -80,6 +82,10 @@ def named(question, directory):
         ("Capital One deposits", "Capital One Financial Corp"),
         ("Southern Company debt", "The Southern Company"),
         ("Netflix的收入是多少", "Netflix, Inc."),
+        ("Procter & Gamle goodwill", "The Procter & Gamble Company"),
+        ("Appple revenue", "Apple Inc."),
+        ("What is Aple's revenue?", "Apple Inc."),
+        ("Amcer revenue", "Amcor plc"),
         ("IBM revenue", "International Business Machines Corp"),
         ("mcdonalds revenue", "McDONALD'S CORPORATION"),
         ("Facebook's R&D", "Meta Platforms, Inc."),
@@ -105,7 +111,12 @@ def test_a_comparison_names_each(directory):
 
 @pytest.mark.parametrize(
     "question",
-    ["What drove SG&A in FY2023?", "What is the target for gross margin?", "EBITDA and CAPEX Q2"],
+    [
+        "What drove SG&A in FY2023?",
+        "What is the target for gross margin?",
+        "EBITDA and CAPEX Q2",
+        "Revenu growth",
+    ],
 )
 def test_ordinary_words_name_no_company(directory, question):
     assert find_mentions(question, directory) == []
@@ -116,6 +127,7 @@ def test_ordinary_words_name_no_company(directory, question):
     [
         ("What was Qwixlar's revenue?", "Qwixlar"),
         ("Marathon Petroleum ROA 2022", "Marathon Petroleum"),
+        ("What was Amkor's revenue?", "Amkor"),
         ("Compare Netflix with Qwixlar Media", "Qwixlar Media"),
         ("How much of Qwixlar's revenue came from Walmart?", "Qwixlar"),
         ("What was American Airlines' fuel cost?", "American Airlines"),

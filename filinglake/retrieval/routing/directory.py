@@ -19,6 +19,8 @@ JOINING_WORDS = frozenset({"&", "and", "of", "the"})
 _EDGAR_REMARK = re.compile(r" ?[/\\][a-z]{2,3}[/\\]? ?$|\(.*?\)")
 _UNSPOKEN = re.compile(r"[\u0300-\u036f'’]|(?<=\b[a-z])\.(?=[a-z]\b)")
 _NAME_WORD = re.compile(r"[^\W_]+|&")
+_VOWEL = re.compile("[aeiouy]")
+_SHORT_NAME = 5
 _SHORTEST_PART = 3
 _SHORTEST_ACRONYM = 2
 _TICKER_LENGTHS = (3, 4)
@@ -125,9 +127,9 @@ class Directory:
         """The companies whose name a typo could have turned into `key`, and how many slips."""
         # People seldom miss the first letter, while Merck and Berck are two companies.
         spellings = self._spellings.get(key[0], [])
-        found = process.extract(
-            key, spellings, scorer=OSA.distance, score_cutoff=slips_allowed(key), limit=None
-        )
+        most = max(slips_allowed(key), 1)
+        near = process.extract(key, spellings, scorer=OSA.distance, score_cutoff=most, limit=None)
+        found = [match for match in near if _is_slip(key, match[0])]
         if not found:
             return [], 0
         # A dropped letter is likelier than a wrong one.
@@ -186,6 +188,15 @@ class Directory:
         if len(spoken) >= _SHORTEST_ACRONYM:
             for acronym in _acronyms(words, spoken):
                 _enter(self.acronyms, acronym, company)
+
+
+def _is_slip(typed: str, name: str) -> bool:
+    """In a short name, another consonant makes another company: Amkor is not Amcor."""
+    if len(name) < _SHORT_NAME:
+        return len(name) > _SHORTEST_PART and sorted(typed) == sorted(name)
+    if len(typed) != len(name) or len(name) > _SHORT_NAME or sorted(typed) == sorted(name):
+        return True
+    return _VOWEL.sub("a", typed) == _VOWEL.sub("a", name)
 
 
 def _acronyms(words: list[str], spoken: list[str]) -> Iterator[str]:

@@ -17,7 +17,7 @@ from filinglake.retrieval.routing.directory import (
     name_key,
     plain_words,
 )
-from filinglake.retrieval.understanding.spelling import nearest_words, slips_allowed
+from filinglake.retrieval.understanding.spelling import SHORTEST_FOR_ONE_SLIP, nearest_words
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 _WORD = re.compile(
@@ -122,12 +122,10 @@ class _Finder:
         """Every stretch of words that may name a company of the lake: the longest from each."""
         found, at = [], 0
         while at < len(self._words):
-            runs = self._runs_from(at)
-            for look_up in (self._exact, self._misspelt):
-                if hit := next(((run, m) for run in runs if (m := look_up(at, run))), None):
-                    run, (companies, grade) = hit
+            for run in self._runs_from(at):
+                if hit := self._exact(at, run) or self._misspelt(at, run):
                     run = self._with_legal_form(at, len(run))
-                    found.append(self._mention(run, companies, grade))
+                    found.append(self._mention(run, *hit))
                     at += len(run) - 1
                     break
             at += 1
@@ -244,17 +242,23 @@ class _Finder:
         strange = [
             word for word in run if not word.common and not _is_jargon(self._question, [word])
         ]
-        if not strange or len(run) > 3 or not slips_allowed(key) or self._typos_left < 1:
+        if not strange or len(run) > 3 or not key or self._typos_left < 1:
             return None
         self._typos_left -= 1
         companies, slips = self._directory.nearest(key)
         if not 0 < len(companies) <= _MOST_NAMESAKES or self._name_goes_on(at + len(run)):
             return None
-        if len(run) > 1 and min(len(run[0].plain), len(run[-1].plain)) <= slips:
+        if not slips or (len(run) > 1 and min(len(run[0].plain), len(run[-1].plain)) <= slips):
             return None  # The slips are a whole word that is no part of the name.
         looks_named = len(run) > 1 or run[0].possessive or (at and run[0].capital)
-        if not looks_named and any(count <= slips for _, count in nearest_words(key)):
-            return None
+        if not looks_named:
+            names = {company.words[0] for company in companies}
+            words = {word for word, count in nearest_words(key) if count <= slips} - names
+            # Among short words, nearly any is one slip from a name.
+            if (words or len(key) < SHORTEST_FOR_ONE_SLIP) and not run[0].text.istitle():
+                return None
+            if words & vocabulary().own_words:
+                return None
         return companies, Grade.LIKELY
 
     def _name_goes_on(self, at: int) -> bool:
@@ -293,6 +297,10 @@ class _Finder:
             return False
         if len(run) == 1 and run[0].possessive and not run[0].common:
             return not _is_jargon(self._question, run)
+        if len(run) == 1 and not run[0].start:
+            near = (word for word, slips in nearest_words(run[0].plain) if slips == 1)
+            if vocabulary().own_words.intersection(near):
+                return False  # "Revenu growth"
         spoken = [word for word in run if word.plain not in JOINING_WORDS]
         spoken = spoken[1:] if self._begins_like_a_name(spoken) else spoken
         return (

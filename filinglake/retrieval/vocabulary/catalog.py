@@ -152,9 +152,10 @@ class Vocabulary:
             *self.abbreviations.values(),
             *(wording[part] for part in ("framing", "manner", "arithmetic")),
         ]
+        self.own_words = frozenset(re.findall("[a-z]{2,}", " ".join(texts)))
         self.common_words = frozenset(
             Path(__file__).with_name("common_words.txt").read_text("utf-8").split()
-        ).union(re.findall("[a-z]{2,}", " ".join(texts)))
+        ).union(self.own_words)
 
     def inputs(self, id: str) -> list[LineItem]:
         """The line items that a ratio rests on, through any other ratios; or the item itself."""
