@@ -64,7 +64,9 @@ def _cut(passage: Passage, parts: int) -> list[Passage]:
         # One sentence or row is cut between words, and one word between letters.
         pieces = tuple(re.findall(r"\S+\s*", pieces[0]))
         pieces = pieces if len(pieces) > 1 else tuple(passage.pieces[0].strip())
-    if len(pieces) <= 1 or (len(passage.pieces) == 1 and len(passage.prefix) > len(passage.text) / 2):
+    if len(pieces) <= 1 or (
+        len(passage.pieces) == 1 and len(passage.prefix) > len(passage.text) / 2
+    ):
         # It is the prefix that leaves no room.
         alone = [(passage.prefix,), passage.pieces] if passage.prefix else []
         return [replace(passage, pieces=part, prefix="") for part in alone]

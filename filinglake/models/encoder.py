@@ -41,9 +41,7 @@ class Encoder:
         if not len(texts):
             return np.empty((0, self.spec.dimension), dtype=np.float32)
         with _loading:
-            runtime = _runtime(
-                self.spec, best_device() if self._device == "auto" else self._device
-            )
+            runtime = _runtime(self.spec, best_device() if self._device == "auto" else self._device)
         return runtime.embed(texts, query=False)
 
     def encode_query(self, text: str) -> NDArray[np.float32]:

@@ -91,7 +91,11 @@ class Build:
         }
         current = head.candidates.get(self.candidate) if self.candidate else head.live
         release = plan.base
-        if not release or release.number != current or release.model_copy(update=content) != release:
+        if (
+            not release
+            or release.number != current
+            or release.model_copy(update=content) != release
+        ):
             release = Release(
                 number=head.last_number + 1,
                 created=datetime.now(UTC),

@@ -27,13 +27,16 @@ def roll_back(releases: Releases, to: str | None = None) -> tuple[Release, Relea
     if target.number == undone.number:
         raise UsageError(f"Release {target.number} is live already.")
 
-    # Filings that the rollback brings back must not be taken out again by the next build.
+    # Filings that the rollback brings back stay after the next build, unless the SEC withdrew them.
     warehouse = Warehouse(releases.files)
-    removals = warehouse.read(REMOVALS, target.tables[REMOVALS.name])
-    current = warehouse.read(REMOVALS, warehouse.version(REMOVALS))
-    if current != removals:
-        keys = {*current["filing_id"].to_pylist(), *removals["filing_id"].to_pylist()}
-        warehouse.replace(REMOVALS, sorted(keys), removals)
+    then, since = (
+        {row["filing_id"]: row for row in warehouse.read(REMOVALS, at).to_pylist()}
+        for at in (target.tables[REMOVALS.name], warehouse.version(REMOVALS))
+    )
+    removals = then | {key: row for key, row in since.items() if row["reason"] == "withdrawn"}
+    if removals != since:
+        rows = pa.Table.from_pylist(list(removals.values()), REMOVALS.schema)
+        warehouse.replace(REMOVALS, sorted({*then, *since}), rows)
 
     was, now = (
         Settings(**release.settings).model_dump(mode="json", include=CONTENT_SETTINGS)
@@ -92,7 +95,9 @@ def find_filings(warehouse: Warehouse, handles: Sequence[str]) -> list[str]:
 
 def record_removals(warehouse: Warehouse, filing_ids: Sequence[str], reason: str) -> None:
     """The next build takes these filings out."""
-    rows = [{"filing_id": id_, "reason": reason, "removed": datetime.now(UTC)} for id_ in filing_ids]
+    rows = [
+        {"filing_id": id_, "reason": reason, "removed": datetime.now(UTC)} for id_ in filing_ids
+    ]
     warehouse.replace(REMOVALS, filing_ids, pa.Table.from_pylist(rows, REMOVALS.schema))
 
 

@@ -58,7 +58,9 @@ def stage_index(plan: Plan, engine: Engine, progress: Progress) -> StepReport:
 
 def index_rows(plan: Plan, work: Work) -> str:
     """SQL for these filings' pages in the layout of INDEX_ROWS."""
-    chunk = ", ".join(f"'{name}', {name}" for name in INDEX_ROWS.field("chunks").type.value_type.names)
+    chunk = ", ".join(
+        f"'{name}', {name}" for name in INDEX_ROWS.field("chunks").type.value_type.names
+    )
     columns = ", ".join(f"{'c' if name == 'chunks' else 'p'}.{name}" for name in INDEX_ROWS.names)
     return f"""
         SELECT {columns} FROM page_index p

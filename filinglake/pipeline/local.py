@@ -109,4 +109,6 @@ def _plain(kind: pa.DataType) -> pa.DataType:
 
 def _unnested(results: pa.Table, table: Table) -> pa.Table:
     structs = pc.list_flatten(results[table.name])
-    return pa.Table.from_batches(map(pa.RecordBatch.from_struct_array, structs.chunks), table.schema)
+    return pa.Table.from_batches(
+        map(pa.RecordBatch.from_struct_array, structs.chunks), table.schema
+    )

@@ -72,7 +72,9 @@ def make_plan(
             raise UsageError("A candidate shares the live pages, so it cannot change parsing.ocr.")
         if plan.chunk_recipe != live.chunk_recipe:
             own = (CHUNKS.name, PAGE_INDEX.name)
-            return replace(plan, table_paths={t: f"candidates/{plan.chunk_recipe}/{t}" for t in own})
+            return replace(
+                plan, table_paths={t: f"candidates/{plan.chunk_recipe}/{t}" for t in own}
+            )
     return plan
 
 

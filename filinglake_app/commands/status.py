@@ -31,7 +31,9 @@ def run(args: Namespace) -> int:
             [
                 (
                     row["release"],
-                    " ".join(filter(None, (row["state"], row["candidate"], row["pinned"] * "(pinned)"))),
+                    " ".join(
+                        filter(None, (row["state"], row["candidate"], row["pinned"] * "(pinned)"))
+                    ),
                     *(row[column] for column in columns),
                     row["encoder"] or "none",
                 )

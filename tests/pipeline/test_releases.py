@@ -1,4 +1,7 @@
 from filinglake import Lake
+from filinglake.pipeline.history import find_filings, record_removals
+from filinglake.storage.delta import Warehouse
+from filinglake.storage.files import LakeFiles
 from tests.lakes import call
 from tests.pipeline.filings import build, column, contents, report, texts_found, write
 
@@ -21,6 +24,16 @@ def test_a_removal_outlasts_later_builds_until_it_is_undone(own_lake, demo_folde
     run(own_lake, "remove", "--undo", "tidewhistle_2024q2_10q.htm")
     assert texts_found(own_lake, "chowder")
     assert call("remove", "o'brien.pdf", "--lake", own_lake).status == 2
+
+
+def test_a_rollback_undoes_a_removal_but_not_a_withdrawal(own_lake):
+    warehouse = Warehouse(LakeFiles.at(own_lake))
+    record_removals(warehouse, find_filings(warehouse, ["quillhaven_2023_10k.pdf"]), "withdrawn")
+    run(own_lake, "remove", "quillhaven_2024_10k.pdf")
+    run(own_lake, "rollback")
+    build(own_lake)
+    names = column(own_lake, "filings", "name")
+    assert [name for name in names if "quillhaven" in name] == ["quillhaven_2024_10k.pdf"]
 
 
 def test_the_next_build_does_not_undo_a_rollback_of_settings(own_lake, tmp_path):
