@@ -42,7 +42,8 @@ def stage_index(plan: Plan, engine: Engine, progress: Progress) -> StepReport:
         return StepReport(result=plan.base.index)
 
     dimension = plan.encoder.dimension if plan.encoder else None
-    update = begin_update(plan.files, plan.settings.index, plan.base and plan.base.index, dimension)
+    extended = plan.base.index if plan.base else None
+    update = begin_update(plan.files, plan.settings.index, extended, dimension)
     for work in works(engine, plan.query(_GONE), PAGE_OF_KEYS, gone):
         update.remove(work.filing_ids)
     with progress("index", weight) as advance:

@@ -66,7 +66,7 @@ def maintain(args: Namespace) -> int:
 
     with building(location_of(args), choices_of(args), create=False) as build:
         result = run_job(build, "maintain")
-    facts = {
+    facts: dict[str, Any] = {
         name: value.value
         for node in ("withdrawals", "compaction", "vacuum")
         for event in result.asset_materializations_for_node(node)
