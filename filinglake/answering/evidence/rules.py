@@ -31,7 +31,7 @@ _HALF_RANK = 5
 # The cross-encoder's log-odds are low for filings: useful passages score from about -4.
 _RERANKER_CENTRE, _RERANKER_SPREAD = -4.0, 3.0
 _FIGURES_ENOUGH = 4
-_WEIGHTS = {"figures": 0.1, "statement": 0.15, "boilerplate": -0.3}
+_WEIGHTS = {"figures": 0.1, "statement": 0.15, "boilerplate": -0.3, "unexplained": -0.25}
 
 
 class RuleJudges:
@@ -78,6 +78,10 @@ class RuleJudges:
                 signals[name] for name in ("coverage", "rank", "reranker") if name in signals
             ]
             signals["figures"] = min(len(FIGURE.findall(passage.chunk.text)) / _FIGURES_ENOUGH, 1)
+            # A table has figures by nature, and gives no reasons.
+            signals["unexplained"] = float(
+                passage.chunk.kind == "table" and "narrative" in self._request.keywords
+            )
             signals["boilerplate"] = recurrence(passage, tools)
             signals["statement"] = self._bears_on_statement(passage)
             extra = sum(weight * signals[name] for name, weight in _WEIGHTS.items())

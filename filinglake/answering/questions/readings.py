@@ -51,7 +51,7 @@ def add_readings(request: Request, clauses: Clauses) -> None:
         try:
             readings.append(_read(grammar, clauses, request))
         except NoAnswerError as problem:
-            request.problem = str(problem)
+            request.problem = None if readings else str(problem)
             break
     request.readings = list(dict.fromkeys(_with_literal(readings, clauses, request, said)))
 
