@@ -30,6 +30,20 @@ WEIGHTS = {
     "labels": -0.45,
 }
 """Log-odds, on top of the light reranker's. benchmarks/wording_weights.py fits them."""
+RESCALED = {
+    "page_keyword": 1.0,
+    "page_dense": 1.0,
+    "chunk_keyword": 1.0,
+    "chunk_dense": 1.0,
+    "coverage": 1.0,
+    "phrases": 1.0,
+    "row": 1.0,
+    "line_items": 1.0,
+    "topic": 1.0,
+    "topic_words": 1.0,
+    "early": 1.0,
+}
+"""Factors, fitted likewise, for light signals whose weights suit a search within one filing."""
 
 # "December 31,2018", printed without a space, is the one term 312018.
 _YEAR = re.compile(r"(?:[0-3]\d)?((?:19|20)\d\d)")
@@ -68,6 +82,8 @@ class Wording(Stage):
         own, weights = search.query.own_terms, WEIGHTS | self.weights
         asked = Asked(search.question, own, search.tools.index.frequencies(list(own)))
         for candidate, text in zip(search.candidates, search.pages(search.candidates), strict=True):
+            for name in RESCALED.keys() & candidate.parts.keys():
+                candidate.parts[name] *= 1 + share * (RESCALED[name] - 1)
             signals = asked.signals(text).items()
             candidate.parts |= {name: share * weights[name] * value for name, value in signals}
         search.sort()
