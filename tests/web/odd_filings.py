@@ -11,8 +11,7 @@ FORMULA = "=SUM(1+1) fees"
 
 # Whatever these would fetch is on the server itself, under /leak.
 HOSTILE = f"""{COVER.format(company="Wormwood", year=2024)}{BREAK}
-<style>@import "/leak/sheet";</style>
-<style>.loud {{ font-weight: bold; background: url(/leak/class) }}</style>
+<style>.loud {{ font-weight: bold; background: url(/leak/class) }} @import "/leak/sheet";</style>
 <script>document.title = "ran"</script><link rel="stylesheet" href="/leak/link">
 <meta http-equiv="refresh" content="0;url=/leak/refresh"><base href="/leak/">
 <p class="loud" onclick="alert(1)" title="a > b">Our absinthe is distilled in copper stills.</p>

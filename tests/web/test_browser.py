@@ -47,7 +47,7 @@ def page(browser, server):
     assert troubles == []
 
 
-def visit(page, **state):
+def visit(page, /, **state):
     page.goto(f"/?{urlencode(state)}")
 
 

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -32,4 +33,4 @@ def test_schemathesis_finds_no_server_error(server, ids, tmp_path):
         text=True,
     )
     assert run.returncode == 0, run.stdout[-8000:] + run.stderr
-    assert "Tested: 17" in run.stdout
+    assert re.search(r"Selected: (\d+)/\1\s+Tested: \1\b", run.stdout)

@@ -105,7 +105,12 @@ def get_highlights(
     return shapes.Highlights(width=picture.size[0], height=picture.size[1], highlights=found)
 
 
-@router.get(f"{_PAGE}/html", tags=["Pages"], response_class=HTMLResponse)
+@router.get(
+    f"{_PAGE}/html",
+    tags=["Pages"],
+    response_class=Response,
+    responses={200: {"content": {"text/html": {}}}},
+)
 def get_html(
     service: Served, filing: Opened, sequence: Sequence, page: PageNumber, asked: Asked
 ) -> HTMLResponse:
