@@ -16,13 +16,15 @@ from scipy.special import logsumexp
 from filinglake.evaluation.running import labels_of
 from filinglake.evaluation.suites.own import load_questions
 from filinglake.lake import Lake
-from filinglake.retrieval.stages.wording import WEIGHTS
+from filinglake.retrieval.stages.wording import RESCALED, WEIGHTS
 
 DEPTH = 100
 DECAY = 1e-3
 """Keeps signals that go together from taking large and opposite weights."""
-# With weights of 1, a hit's `why` holds the signals themselves.
-RAW = {"retrieval.skip": ["heavy"], "retrieval.stages.wording.weights": dict.fromkeys(WEIGHTS, 1)}
+_LEAST_FACTOR = 0.1
+"""No light signal is switched off or reversed: other lakes have the structure that it reads."""
+LIGHT = {"retrieval.skip": ["heavy"]}
+CURRENT = WEIGHTS | RESCALED
 
 
 def rankings(lake, path, count):
@@ -32,8 +34,9 @@ def rankings(lake, path, count):
         hits = lake.search(gold.question.text, DEPTH).hits
         right = np.array([(hit.filing_id, hit.sequence, hit.page) in gold.pages for hit in hits])
         if right.any():
-            signals = np.array([[hit.why.get(name, 0) for name in WEIGHTS] for hit in hits])
-            yield signals, np.array([hit.score for hit in hits]) - signals.sum(axis=1), right
+            parts = np.array([[hit.why.get(name, 0) for name in CURRENT] for hit in hits])
+            others = np.array([hit.score for hit in hits]) - parts.sum(axis=1)
+            yield parts / list(CURRENT.values()), others, right
 
 
 def loss(weights, questions):
@@ -52,13 +55,14 @@ def main(count, *places):
     questions = [
         ranking
         for lake, path in zip(places[::2], places[1::2], strict=True)
-        for ranking in rankings(Lake.open(lake, settings=RAW), Path(path), int(count))
+        for ranking in rankings(Lake.open(lake, settings=LIGHT), Path(path), int(count))
     ]
-    current = np.array(list(WEIGHTS.values()))
-    fitted = minimize(loss, current, (questions,), "L-BFGS-B", jac=True)
+    current = np.array(list(CURRENT.values()))
+    bounds = [(_LEAST_FACTOR if name in RESCALED else None, None) for name in CURRENT]
+    fitted = minimize(loss, current, (questions,), "L-BFGS-B", jac=True, bounds=bounds, tol=1e-5)
     print(f"{len(questions)} questions: loss {loss(current, questions)[0]:.3f} to {fitted.fun:.3f}")
-    for name, weight in zip(WEIGHTS, fitted.x, strict=True):
-        print(f"{name:<14}{WEIGHTS[name]:6.2f}{weight:7.2f}")
+    for name, weight in zip(CURRENT, fitted.x, strict=True):
+        print(f"{name:<14}{CURRENT[name]:6.2f}{weight:7.2f}")
 
 
 if __name__ == "__main__":

@@ -36,9 +36,13 @@ def combinations(strategies: Sequence[str], releases: Sequence[str]) -> list[Con
             strategy=strategy,
             release=None if release == "live" else release,
         )
-        for release in [*dict.fromkeys(releases)] or [None]
-        for strategy in [*dict.fromkeys(strategies)] or [None]
+        for release in _distinct(releases)
+        for strategy in _distinct(strategies)
     ]
+
+
+def _distinct(names: Sequence[str]) -> list[str | None]:
+    return [*dict.fromkeys(names)] if names else [None]
 
 
 def read_conditions(path: Path) -> list[Condition]:

@@ -108,7 +108,7 @@ def train(
 
 
 def _labelled(lake: Lake, sets: Sequence[QuestionSet]) -> tuple[list[Pairing], dict[str, str]]:
-    pairings, unused = [], {}
+    pairings, unused = list[Pairing](), dict[str, str]()
     for questions in sets:
         labels = labels_of(lake, questions)
         unused |= labels.unscored

@@ -53,6 +53,6 @@ def cross_validate(
     before = np.array([rank for fold in folds for rank in untrained(fold.held_out)])
     after = np.array([rank for fold in folds for rank in trained_on(fold.training)(fold.held_out)])
     return {
-        "page_recall_at_5": paired([1.0 * (before <= 5)], [1.0 * (after <= 5)]),
+        "page_recall_at_5": paired([(before <= 5).astype(float)], [(after <= 5).astype(float)]),
         "mrr": paired([1 / before], [1 / after]),
     }

@@ -17,31 +17,31 @@ from filinglake.retrieval.stages.base import Details, Stage
 from filinglake.retrieval.state import Search
 
 WEIGHTS = {
-    "rare_words": 0.9,
-    "word_pairs": 2.5,
-    "close_words": 2.7,
-    "word_triples": 2.6,
-    "named_labels": 1.5,
-    "label_words": 1.7,
-    "years": 2.3,
-    "table_years": 0.7,
-    "latest_year": 0.9,
-    "length": -0.35,
-    "labels": -0.45,
+    "rare_words": 2.4,
+    "word_pairs": 2.8,
+    "close_words": 2.8,
+    "word_triples": 2.5,
+    "named_labels": 1.0,
+    "label_words": 1.9,
+    "years": 2.4,
+    "table_years": 0.4,
+    "latest_year": 1.3,
+    "length": -0.4,
+    "labels": -0.8,
 }
 """Log-odds, on top of the light reranker's. benchmarks/wording_weights.py fits them."""
 RESCALED = {
-    "page_keyword": 1.0,
-    "page_dense": 1.0,
-    "chunk_keyword": 1.0,
-    "chunk_dense": 1.0,
-    "coverage": 1.0,
-    "phrases": 1.0,
-    "row": 1.0,
-    "line_items": 1.0,
-    "topic": 1.0,
-    "topic_words": 1.0,
-    "early": 1.0,
+    "page_keyword": 0.9,
+    "page_dense": 0.35,
+    "chunk_keyword": 0.8,
+    "chunk_dense": 0.25,
+    "coverage": 1.2,
+    "phrases": 1.8,
+    "row": 0.4,
+    "line_items": 0.2,
+    "topic": 0.1,
+    "topic_words": 0.1,
+    "early": 0.15,
 }
 """Factors, fitted likewise, for light signals whose weights suit a search within one filing."""
 
