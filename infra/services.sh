@@ -1,13 +1,14 @@
 #!/usr/bin/env bash
 # Runs the services that the tests use, on loopback and without Docker.
 #
-#   infra/services.sh start|stop|env [elasticsearch|s3|compose|strict-elasticsearch]...
+#   infra/services.sh start|stop|env [elasticsearch|s3|compose|llama|strict-elasticsearch]...
 #
 # start  installs what is missing and waits until the service answers.
 # stop   ends the service and deletes its data.
 # env    prints the variables that lead the tests to it: eval "$(infra/services.sh env)"
 #
-# The default is the first three. compose is only the program that validates compose.yaml.
+# The default is the first four. compose and llama are only installed: the tests run them, to
+# validate compose.yaml and to serve a small language model.
 # strict-elasticsearch demands TLS and credentials and is easy to overload; the tests that need
 # it start one of their own.
 #
@@ -173,28 +174,29 @@ print_env() {
   esac
 }
 
-compose() {
+program() { # package, program, variable
   case $action in
-  start) conda_install "$home/compose" docker-compose docker-compose ;;
-  env) printf 'export FILINGLAKE_TEST_COMPOSE=%q\n' "$home/compose/bin/docker-compose" ;;
+  start) conda_install "$home/$service" "$1" "$2" ;;
+  env) printf 'export %s=%q\n' "$3" "$home/$service/bin/$2" ;;
   esac
 }
 
 usage() {
-  echo "Usage: $0 start|stop|env [elasticsearch|s3|compose|strict-elasticsearch]..." >&2
+  echo "Usage: $0 start|stop|env [elasticsearch|s3|compose|llama|strict-elasticsearch]..." >&2
   exit 2
 }
 
 action=${1:-}
 [[ $action =~ ^(start|stop|env)$ ]] || usage
 shift
-(($#)) || set -- elasticsearch s3 compose
+(($#)) || set -- elasticsearch s3 compose llama
 need ps
 for service; do
   case $service in
   elasticsearch | strict-elasticsearch) run=$home/run/$service-$ELASTICSEARCH_PORT ;;
   s3) run=$home/run/$service-$S3_PORT ;;
-  compose) compose; continue ;;
+  compose) program docker-compose docker-compose FILINGLAKE_TEST_COMPOSE; continue ;;
+  llama) program llama.cpp llama-server FILINGLAKE_TEST_LLAMA_SERVER; continue ;;
   *) usage ;;
   esac
   case $action in

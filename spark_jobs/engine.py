@@ -56,7 +56,7 @@ class SparkEngine:
     @explained()
     def frame(self, query: Query) -> DataFrame:
         """It is cached, since each expectation reads it again."""
-        if is_local(self.session.sparkContext.master):
+        if is_local(self.session.conf.get("spark.master") or ""):
             # This also spares planning the query again, but would not survive a lost executor.
             return self._query(query).localCheckpoint()
         if self._validated is not None:

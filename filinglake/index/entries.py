@@ -194,4 +194,5 @@ def load_filing(stored: dict[str, Any]) -> IndexedFiling:
 
 def _filing(row: dict[str, Any]) -> IndexedFiling:
     values = {name: row[name] for name in _FILING_FIELDS}
-    return IndexedFiling(**values | {name: row[name] or [] for name in ("tickers", "former_names")})
+    values |= {name: row[name] or [] for name in ("tickers", "former_names")}
+    return IndexedFiling(**values)

@@ -24,7 +24,7 @@ def writer_lock(files: LakeFiles) -> Iterator[None]:
 def holder_token(files: LakeFiles) -> str | None:
     """Differs for each holding of a lease. A folder needs none: its lock can't be taken over."""
     lease = _leases.get(files.uri)
-    return lease and lease.token
+    return lease.token if lease else None
 
 
 def check_lock(files: LakeFiles) -> None:

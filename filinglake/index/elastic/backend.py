@@ -44,7 +44,7 @@ class ElasticBackend:
             for kind in KINDS:
                 arguments = definition(name, kind, self._settings, dimension)
                 self._connection.call(partial(_create, arguments))
-            described = {"name": name, "dimension": dimension, "lineage": []}
+            described: IndexState = {"name": name, "dimension": dimension, "lineage": []}
             base = common_fields("elasticsearch") | self._mapping() | described
         return ElasticUpdate(Indices(self._connection, base["name"]), base)
 

@@ -40,7 +40,7 @@ def write_part(store: PartStore, entries: list[Entry]) -> dict[str, Any]:
         arrays[f"{level} starts"] = np.searchsorted(rows["filing"], np.arange(len(filings) + 1))
         arrays[f"{level} vectors"] = vectors[level]
         arrays[f"{level} signs"] = signs(vectors[level])
-        arrays[f"{level} present"] = vectors[level].any(axis=1)
+        arrays[f"{level} present"] = np.asarray(vectors[level].any(axis=1))
     with store.create() as folder:
         manifest = {
             "filings": list(filings.values()),
