@@ -1,6 +1,7 @@
 """`filinglake serve`."""
 
 import gc
+import signal
 import socket
 import sys
 from argparse import Namespace
@@ -43,6 +44,8 @@ def run(args: Namespace) -> int:
         lake.search(_WARM_UP)  # Loads the models, and fails now if the index is out of reach.
         gc.freeze()  # What is loaded by now stays, so no request should pay for scanning it.
         _announce(listener, lake, args.json)
+        # Uvicorn raises the signal again once it has stopped, which would skip Python's clean-up.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
     return DONE

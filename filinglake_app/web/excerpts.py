@@ -20,6 +20,8 @@ _SHARE_OF_BEST_ROW = 0.6
 _SHARE_OF_BEST_WORD = 0.25
 # A row that is one of the question's line items comes before any that only shares words with it.
 _LINE_ITEM = 100.0
+_SCALE = re.compile(r"^(\([^|\n]*\))\n\|", re.MULTILINE)
+_EMPTY_CORNER = "|  |"
 _RULE = re.compile(r"[|\- ]+")
 
 
@@ -53,9 +55,14 @@ def _excerpt(passage: str, weights: dict[str, float], labels: set[str]) -> Excer
         scores = {at: row_score(row) for at, row in enumerate(lines) if at}
         best = sorted(scores, key=lambda at: -scores[at])[:_ROWS]
         kept = [at for at in best if scores[at] >= _SHARE_OF_BEST_ROW * scores[best[0]]]
+        # Figures mislead without their scale, which the caption ends with.
+        if (scale := _SCALE.search(passage)) and lines[0].startswith(_EMPTY_CORNER):
+            lines[0] = f"| {scale[1]} |{lines[0].removeprefix(_EMPTY_CORNER)}"
         text = "\n".join(lines[at] for at in [0, *sorted(kept)])
     else:
-        pieces = [piece.lstrip("# ") for line in passage.splitlines() for piece in sentences(line)]
+        # The section is shown with the excerpt, so headings would only repeat it.
+        prose = [line for line in passage.splitlines() if line[:1] not in ("#", "")]
+        pieces = [piece for line in prose or [passage.lstrip("# ")] for piece in sentences(line)]
         text = ""
         for piece in pieces[max(range(len(pieces)), key=lambda at: score(pieces[at]), default=0) :]:
             if text and len(text) + len(piece) > _CHARACTERS and len(text) > _CHARACTERS / 3:

@@ -13,6 +13,7 @@ from filinglake_app.web.shapes import Cell, Table
 _FIELD = re.compile(r"(?<=\| )((?:\\\||[^|\n])*?) (?=\|)")
 _LINE = re.compile(r".+")
 _RULE_LINE = 1
+_LABEL = -1  # In place of a cell's position.
 # A spreadsheet runs a cell that starts with one of these, in either width, as a formula.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _PLAIN_NUMBER = re.compile(r"[+-]?[\d.,]*%?")
@@ -36,15 +37,14 @@ def place_table(stored: Mapping[str, Any], text: str, start: int, end: int) -> P
     grid = [[field[1].replace("\\|", "|") for field in line] for line in lines]
     filled = [(i, j) for i, line in enumerate(grid) for j, value in enumerate(line) if i and value]
     # With each row's label before its cells, equal figures can't slip into a neighbouring row.
-    wanted: list[tuple[int | None, str]] = []
+    wanted: list[tuple[int, str]] = []
     for at, cell in enumerate(cells := stored["cells"]):
         if cell["row"] and (not at or cell["row"] != cells[at - 1]["row"]):
-            wanted.append((None, cell["row"][-1]))
+            wanted.append((_LABEL, cell["row"][-1]))
         wanted.append((at, cell["text"]))
     found = align([value for _, value in wanted], [grid[i][j] for i, j in filled])
-    places = {
-        at: filled[there] for here, there in found.items() if (at := wanted[here][0]) is not None
-    }
+    places = {wanted[here][0]: filled[there] for here, there in found.items()}
+    places.pop(_LABEL, None)
     placed = [Cell(**cell, place=places.get(at)) for at, cell in enumerate(cells)]
     return PlacedTable(
         Table(**{**stored, "cells": placed, "grid": grid}),

@@ -35,7 +35,8 @@ def test_ask_returns_what_the_command_prints(api, served_lake):
 def test_an_excerpt_is_the_row_of_the_line_item(api):
     found = api.get("/search", params={"q": CAPEX, "excerpts": True}).json()
     at = [hit["kind"] for hit in found["hits"]].index("cash_flow")
-    _, row = found["excerpts"][at]["text"].splitlines()
+    headings, row = found["excerpts"][at]["text"].splitlines()
+    assert headings.startswith("| (In millions) | Year Ended")
     assert row == "| Purchases of property, plant and equipment | (212) | (164) | (139) |"
 
 

@@ -14,7 +14,7 @@ from filinglake.parsing.filing import parse_filing
 from filinglake.settings.parsing import ParsingSettings
 from filinglake_app.web.originals import studio
 from filinglake_app.web.originals.members import Source, document_bytes
-from filinglake_app.web.originals.pictures import Region, draw
+from filinglake_app.web.originals.pictures import Picture, Region, draw
 from filinglake_app.web.originals.sheets import cut_sheets, highlighted
 from filinglake_app.web.originals.words import Words, align
 
@@ -122,6 +122,12 @@ def test_a_highlight_is_on_the_ink_of_a_turned_page(rotation):
         assert image.color_topusage(clip=box * (image.width / picture.size[0]))[0] < 0.9
 
 
+def test_on_a_scan_the_whole_paragraph_is_lit():
+    regions = [Region(0, 10, (1, 2, 3, 4)), Region(12, 23, (5, 6, 7, 8))]
+    boxes = Picture(b"", (612, 792), []).boxes("Sales rose\n\nCosts fell.", regions, [(12, 17)])
+    assert list(boxes) == [(5, 6, 7, 8)]
+
+
 def test_a_word_in_two_fonts_is_lit_whole():
     markup = "<p><span>T</span><font size=1>OTAL</font> ASSETS ROSE</p>"
     page = LexborHTMLParser(highlighted(markup, "TOTAL ASSETS ROSE", {"focus": [(0, 5)]}))
@@ -135,6 +141,13 @@ def test_pages_that_repeat_each_other_are_kept_apart():
     assert [LexborHTMLParser(each).css_first("div").text() for each in sheets] == [
         f"{p}7" for p in pages
     ]
+
+
+def test_a_page_without_words_is_its_picture():
+    parts = ['<img alt="a">', 'We sell rope. <img alt="logo">', '<img alt="b">', '<img alt="c">']
+    html = '<hr style="page-break-after:always">'.join(f"<p>{part}</p>" for part in parts)
+    sheets = cut_sheets(html.encode(), "html", ["", "We sell rope.", "", ""])
+    assert [re.findall('alt="(.*?)"', each) for each in sheets] == [["a"], ["logo"], ["b"], ["c"]]
 
 
 @given(st.lists(st.sampled_from("abcdef")), st.lists(st.sampled_from("abcdef")))

@@ -25,7 +25,7 @@ def picture_bytes(data: bytes, names: Collection[str]) -> dict[str, bytes]:
     """Those of the pictures that came with the filing, and are whole."""
     pictures = {}
     for member in split_submission(data)[1] if is_submission(data) else ():
-        if member.filename in names:
+        if member.filename and member.filename in names:
             with suppress(UnreadableInputError):
                 pictures[member.filename] = member.content()
     return pictures

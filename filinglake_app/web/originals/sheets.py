@@ -5,6 +5,7 @@ and each cut is made between the last word of one page and the first word of the
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, groupby, pairwise
 
@@ -17,6 +18,7 @@ _EMPTY_ELEMENTS = {"br", "col", "hr", "img", "wbr"}
 _IN_WORD = r"</?(?:span|font|[biu])\b(?![^>]*(?:position|padding|margin|display|width))[^>]*>"
 _TOKEN = re.compile(rf"<[^>]*>|&\w+;|({WORD}(?:(?:{_IN_WORD}){{1,6}}{WORD})*)")
 _BREAK = re.compile(r"break-(before|after)\s*:\s*(?:always|page|left|right)", re.IGNORECASE)
+_PICTURE = re.compile(r"<img[^>]*>")
 _TEXT = re.compile(r"(<[^>]*>)|([^<]+)")
 # Typewritten text is lit line by line, without its indents.
 _LINES = re.compile(r"(<[^>]*>)|([^<\s](?:[^<\n]*[^<\s])?)")
@@ -31,7 +33,7 @@ _OPENING, _CLOSING = '$€£([“"-−', '%)].,:”"'
 def cut_sheets(data: bytes, format_: str, pages: Sequence[str]) -> list[str]:
     """The sanitised HTML of each page, given the lake's text of each. Empty if it wasn't found."""
     markup = safe_markup(data, format_)
-    extents = _extents(_words(markup), pages)
+    extents = _with_pictures(_extents(_words(markup), pages), markup, len(pages))
     gaps = [(before[1], after[0]) for before, after in pairwise(extents.values())]
     cuts = [(0, ""), *_cuts(markup, gaps), (len(markup), "")]
     sheets = [""] * len(pages)
@@ -96,6 +98,24 @@ def _extents(theirs: Words, pages: Sequence[str]) -> dict[int, Range]:
             first, last = (runs[0][0], runs[-1][1]) if runs else (found[0], found[-1])
             extents[number] = theirs.ranges[first][0], theirs.ranges[last][1]
     return extents
+
+
+def _with_pictures(extents: dict[int, Range], markup: str, count: int) -> dict[int, Range]:
+    """A page without words is the first picture after the break that follows the page before."""
+    starts = [*(start for start, _ in extents.values()), len(markup)]
+    completed, end = {}, 0
+    for number in range(count):
+        if number in extents:
+            completed[number] = extents[number]
+        else:
+            limit = starts[bisect_left(starts, end)]
+            page_break = _BREAK.search(markup, end, limit) if number else None
+            picture = _PICTURE.search(markup, page_break.end() if page_break else end, limit)
+            if not picture:
+                continue
+            completed[number] = picture.span()
+        end = completed[number][1]
+    return completed
 
 
 def _cuts(markup: str, gaps: Sequence[Range]) -> Iterator[tuple[int, str]]:

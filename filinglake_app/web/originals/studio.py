@@ -53,7 +53,7 @@ class Studio:
     def sheet(
         self, source: Source, pages: tuple[str, ...], page: int, ranges: Mapping[str, list[Range]]
     ) -> str:
-        """Empty for a page that has no words to find it by."""
+        """Empty for a page that can't be found in the file."""
         sheet = self._sheets(source, pages)[page - 1]
         lit = self._apart((source, page), highlighted, sheet, pages[page - 1], ranges)
         names = picture_names(lit)

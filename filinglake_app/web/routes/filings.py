@@ -121,7 +121,7 @@ def get_html(
     ranges = opened.quoted(asked)
     ranges["focus"] += [t.ranges[at] for t, at in opened.cells(asked.cell) if at in t.ranges]
     if not (sheet := service.studio.sheet(source, filing.texts(sequence), page, ranges)):
-        raise NotFoundError("The page has no words by which to find it in the original.")
+        raise NotFoundError("The page could not be found in the original. See its text instead.")
     return HTMLResponse(_SHEET + sheet, headers=_SHEET_POLICY)
 
 

@@ -98,5 +98,7 @@ def _search(service: Service, asked: shapes.SearchRequest) -> shapes.SearchReply
 
 def _whole_question(asked: shapes.Asked) -> str:
     """With its filters spelt out, since an evaluation gives a search nothing but the text."""
-    filters = ", ".join(filter(None, [asked.company, asked.form, asked.year and f"FY{asked.year}"]))
+    filters = ", ".join(
+        filter(None, [asked.company, asked.form, f"FY{asked.year}" if asked.year else None])
+    )
     return " ".join(f"{asked.q} ({filters})".split() if filters else asked.q.split())

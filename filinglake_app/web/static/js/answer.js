@@ -30,8 +30,8 @@ export async function answerView(signal) {
   ];
   const evidence = [
     ...inputs.map((input, at) => ({ key: pageKey(input.citation), input: String(at + 1), cell: input })),
-    ...extracts.map(({ citation, kind, text }) =>
-      ({ key: pageKey(citation), [kind === "table" ? "quote" : "focus"]: text })),
+    ...extracts.map(({ citation, kind, text, section: path }) =>
+      ({ key: pageKey(citation), section: path, [kind === "table" ? "quote" : "focus"]: text })),
   ];
   return { content, evidence };
 }
