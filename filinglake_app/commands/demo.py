@@ -49,5 +49,6 @@ def run(args: Namespace) -> int:
         show(f'\n$ filinglake search {here} "{question}"')
         show_result(result)
     evaluate_demo(location, choices, folder, quiet=False)
-    show("\nNext, with your own filings: filinglake build PATH")
+    show(f"\nSee it in a browser: filinglake serve {here}")
+    show("Go on with your own filings: filinglake build PATH")
     return DONE
