@@ -1,5 +1,6 @@
 """The filings that a request is about."""
 
+import re
 from dataclasses import replace
 
 from filinglake.answering.expressions import When
@@ -13,6 +14,7 @@ from filinglake.retrieval.tools import Tools
 
 # A report repeats the two years before its own, and looks ahead to the next.
 _YEARS_BACK, _YEARS_AHEAD = 2, 1
+_PAST = re.compile(r"\b(?:was|were|did|had|drove|\w{3,}ed)\b", re.IGNORECASE)
 
 
 class Scope:
@@ -56,9 +58,9 @@ def _check_years(request: Request, company: Company, filings: list[IndexedFiling
     held = sorted({filing.fiscal_year for filing in filings if filing.fiscal_year})
     asked = years_in(request)
     is_covered = any(-_YEARS_AHEAD <= own - year <= _YEARS_BACK for own in held for year in asked)
-    # A later year may be a deadline: "debt due in 2030".
-    is_deadline = bool({"due", "mature", "maturing", "expire", "by"} & set(request.subject.split()))
-    if held and asked and not is_covered and not is_deadline:
+    # A later year may be a deadline or a goal, which a passage will then name.
+    is_ahead = held and asked and min(asked) > held[-1] and not _PAST.search(request.text)
+    if held and asked and not is_covered and not is_ahead:
         raise NoAnswerError(
             f"No filing of {company.name} covers {max(asked)}."
             f" The lake has its filings for {', '.join(map(str, held))}."

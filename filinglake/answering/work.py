@@ -107,7 +107,7 @@ class Work:
         inquiry, settings = self._inquiry, self._settings
         passages = self._trail.passages = find_passages(
             self._searcher,
-            self._request.text,
+            self._request,
             inquiry.statement,
             self._scope.where,
             inquiry.strategy,

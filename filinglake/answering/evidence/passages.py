@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from filinglake.answering.questions.request import Request
 from filinglake.chunking.table_text import labels
 from filinglake.index.interface import Filter, IndexedChunk, IndexedPage, PageKey
 from filinglake.retrieval.searcher import Searcher
@@ -47,7 +48,7 @@ class Passage:
 
 def find_passages(
     searcher: Searcher,
-    question: str,
+    request: Request,
     statement: str | None,
     where: Filter,
     strategy: str | None,
@@ -55,6 +56,7 @@ def find_passages(
 ) -> list[Passage]:
     """The union of the strategy's passages, the nearest by meaning, and the statement's."""
     tools = searcher.tools
+    question = request.text[: tools.settings.max_question_chars]
     found = searcher.search(question, count, strategy=strategy, within=where, collapse=False)
     rankings = {"search": _slots(found.hits)}
     if statement:
@@ -65,8 +67,9 @@ def find_passages(
         rankings["statement"] = _slots(hits.hits)
     cosines = {}
     if tools.encoder:
-        vector = tools.embed(question)
         likely = [id for target in found.understood.get("targets", []) for id in target["filings"]]
+        # Within a company's own filings, its name only draws the vector towards covers.
+        vector = tools.embed(request.subject if likely and request.subject else question)
         near = replace(where, filing_ids=likely) if likely else where
         nearest = tools.index.vector("chunk", vector, near, count)
         rankings["dense"] = [(match.key, match.chunk) for match in nearest]

@@ -15,15 +15,17 @@ from filinglake.retrieval.tools import Tools
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 FIGURE = re.compile(r"[$€£¥] ?\d|\d ?%|\d[,.]\d|(?<![\d,.])(?!19|20)\d{2,}|\d+ (?:million|billion)")
+_ASKS_FOR_A_THING = re.compile(r"\bwhat(?:.s| (?:is|are|was|were))\b|^[^?]*$", re.IGNORECASE)
+_NOTE = re.compile(r"\([^()]*\)")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _OTHER_SCRIPT = re.compile(r"[^\W\d\x00-\u024f]")
 _WORD = re.compile(r"\b[^\W\d_A-Z]{2,}\b")
 
 _LEAST_COVERAGE = 0.45
-# A number is not quoted for a question of which a telling word is missing.
-_COVERAGE_FOR_A_NUMBER = 0.85
+# Search knows synonyms and sections, so its first few go to the judge even in other words.
+_TRUSTED_RANK = 3
 # For paraphrase-multilingual-MiniLM: what unrelated passages reach, and what translations do.
-_COSINES = (0.2, 0.7)
+_COSINES = (0.25, 0.65)
 # Scoring costs a search and a pass of the reranker for each passage.
 _MOST_SCORED = 12
 # The rank at which a search's word for a passage counts half.
@@ -53,19 +55,16 @@ class RuleJudges:
                 low, high = _COSINES
                 coverage = max(coverage, min(((passage.cosine or low) - low) / (high - low), 1))
             passage.signals["coverage"] = coverage
-            filing = passage.page.filing
-            names = self._subject.names <= {*terms(f"{filing.company} {passage.chunk.text}")}
-            is_timely = self._is_timely(passage) and (names or self._is_foreign(passage))
-            passage.relevant = (
-                coverage >= _LEAST_COVERAGE and is_timely and passage.page.kind != "contents"
-            )
+            is_trusted = self._rank(passage) <= _TRUSTED_RANK and not self._is_foreign(passage)
+            is_on_subject = coverage >= _LEAST_COVERAGE or is_trusted
+            passage.relevant = is_on_subject and self._is_in_place(passage)
             passage.supporting = self._supports(passage)
 
     def judge(self, passages: Sequence[Passage]) -> None:
         scored = sorted(passages, key=self._rank)[:_MOST_SCORED]
         tools = self._tools
         native = [passage for passage in scored if not self._is_foreign(passage)]
-        if tools.encoder and native:
+        if tools.encoder and tools.settings.heavy_model and native:
             texts = [passage.chunk.text for passage in native]
             odds = tools.reranker(tools.settings.heavy_model).score(self._subject.text, texts)
             for passage, each in zip(native, odds, strict=True):
@@ -90,15 +89,22 @@ class RuleJudges:
             passage.utility = min(max(scaled + extra, 0.0), 1.0)
 
     def _rank(self, passage: Passage) -> int:
-        """Words find nothing across languages, and meaning alone is the weaker guide within one."""
-        is_foreign, ranks = self._is_foreign(passage), passage.ranks
-        trusted = [rank for name, rank in ranks.items() if (name == "dense") == is_foreign]
-        return min(trusted, default=min(ranks.values()) + 2 * _HALF_RANK)
+        """Within one language, meaning alone is the weaker guide. Across two it must agree."""
+        ranks = dict(passage.ranks)
+        dense = ranks.pop("dense", None)
+        if self._is_foreign(passage):
+            return min(passage.ranks.values()) + (0 if dense else 2 * _HALF_RANK)
+        return min(ranks.values(), default=(dense or 0) + 2 * _HALF_RANK)
 
     def _is_foreign(self, passage: Passage) -> bool:
         """Whether it and the question are not both in English."""
         texts = self._request.subject, passage.chunk.text
         return self._across and not all(map(is_english, texts))
+
+    def _is_in_place(self, passage: Passage) -> bool:
+        held = terms(f"{passage.page.filing.company} {passage.chunk.text}")
+        has_names = self._subject.names.issubset(held) or self._is_foreign(passage)
+        return has_names and passage.page.kind != "contents" and self._is_timely(passage)
 
     def _is_timely(self, passage: Passage) -> bool:
         """It is from a report for a year that is asked about, or it names such a year."""
@@ -109,9 +115,13 @@ class RuleJudges:
 
     def _supports(self, passage: Passage) -> bool:
         """It states something; and for a number, one statement has the subject and a figure."""
-        lines = [line for line in passage.chunk.text.split("\n") if line and line[0] != "#"]
+        lines = [
+            line
+            for line in passage.chunk.text.split("\n")
+            if line and line[0] != "#" and not _NOTE.fullmatch(line)
+        ]
         wants_number = self._request.wants == "number"
-        is_loose = self._request.keywords & {"manner", "which"} or not self._subject.is_a_name
+        is_loose = not (self._subject.is_a_name and _ASKS_FOR_A_THING.search(self._request.text))
         if (is_loose and not wants_number) or self._is_foreign(passage):
             return bool(lines)
         if passage.chunk.kind == "table":
@@ -122,7 +132,7 @@ class RuleJudges:
         context += f" {(passage.section or '').rpartition(' > ')[2]}"
         return any(
             (FIGURE.search(each) or not wants_number)
-            and self._subject.stated(each, context) >= _COVERAGE_FOR_A_NUMBER
+            and self._subject.stated(each, context) >= 1 - self._subject.leeway
             for each in statements
         )
 

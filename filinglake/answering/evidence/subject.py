@@ -21,6 +21,7 @@ _MEASURES = frozenset(terms("ratio margin rate"))
 # So many other words may stand between those of one name.
 _SLACK = 4
 _LONGEST_NAME = 3
+_LEEWAY_PER_WORD, _MOST_LEEWAY = 0.15, 0.55
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +78,11 @@ class Subject:
     def is_a_name(self) -> bool:
         """Whether it is a few words that only mean something together, as "load factor" does."""
         return len(self._ideas) <= _LONGEST_NAME and not any(idea.hints for idea in self._ideas)
+
+    @property
+    def leeway(self) -> float:
+        """The share of it that a statement may lack. A long question has words of its own."""
+        return min(_LEEWAY_PER_WORD * max(len(self._ideas) - _LONGEST_NAME + 1, 1), _MOST_LEEWAY)
 
     def coverage(self, text: str) -> float:
         """From 0 to 1, with rare words counting for more."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import total_ordering
 
 from filinglake.index.interface import IndexedFiling
 
@@ -13,7 +14,8 @@ _QUARTER_SLACK = 0.35
 _DAY_SLACK = 7
 
 
-@dataclass(frozen=True, slots=True, order=True)
+@total_ordering
+@dataclass(frozen=True, slots=True)
 class Period:
     end: int
     """Its last quarter: four times the fiscal year, plus 0 to 3."""
@@ -48,6 +50,9 @@ class Period:
     def as_date(self) -> str:
         """For a balance."""
         return f"end of {Period(self.end, YEAR if self.quarter == YEAR else 1)}"
+
+    def __lt__(self, other: "Period") -> bool:
+        return (self.end, self.length or 0) < (other.end, other.length or 0)
 
     def __str__(self) -> str:
         if self.length == YEAR == self.quarter:

@@ -24,10 +24,9 @@ def periods_for(
     anchor = max(
         [*resolve_all(ledger, request.anchor), *resolve_all(ledger, bound)],
         default=max(periods),
-        key=_lateness,
     )
     if bound and not reading.operation:
-        periods = [max(periods, key=_lateness)]
+        periods = [max(periods)]
     for move in request.moves:
         target = ledger.resolve(move, max(periods))
         shift = max(periods).end - target.end
@@ -41,10 +40,6 @@ def periods_for(
     if "calendar" in request.keywords and not ledger.ends_with_calendar(max(periods)):
         raise NoAnswerError(f"The fiscal year of {ledger.company} is not the calendar year.")
     return _spanning(request, reading.operation, periods), anchor
-
-
-def _lateness(period: Period) -> tuple[int, int]:
-    return period.end, period.length or 0
 
 
 def _spanning(request: Request, operation: Operation | None, periods: list[Period]) -> list[Period]:

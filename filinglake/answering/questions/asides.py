@@ -38,7 +38,7 @@ def is_remark(clause: Tokens) -> bool:
     if "word" not in kinds_in(clause) or len(words) < _SHORTEST_REMARK or has_name(clause):
         return False
     narrows = set(words) & (known.restricting | known.solely | known.shifting)
-    has_marks = kinds_in(clause) & {"number", "minus", "plus", "company", "when"}
+    has_marks = kinds_in(clause) - {"word", "filler", "hyphen", "to", "and", "using", "question"}
     return not (narrows or has_marks or words[0] in known.before_nouns)
 
 

@@ -71,7 +71,9 @@ def find_periods(text: str) -> list[tuple[int, int, When | int]]:
         start, end, piece = *match.span(), _piece(match.lastgroup or "", match[0].lower())
         if found and isinstance(piece, When) and isinstance(before := found[-1][2], When):
             gap = text[found[-1][1] : start]
-            if _WITHIN.fullmatch(gap) and "," not in gap and (both := _joined(before, piece)):
+            # "The nine months to March 2025".
+            is_within = _WITHIN.fullmatch(gap) or (gap == " to " and before.length and piece.day)
+            if is_within and "," not in gap and (both := _joined(before, piece)):
                 found[-1] = found[-1][0], end, both
                 continue
             if (
