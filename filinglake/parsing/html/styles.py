@@ -80,7 +80,8 @@ def class_declarations(stylesheet: str) -> dict[str, str]:
     classes: dict[str, list[str]] = {}
     for rule in _COMMENT.sub("", stylesheet).replace("<!--", "").split("}"):
         selectors, _, declarations = rule.partition("{")
-        for selector in selectors.split(","):
+        # What ends in a semicolon before the selectors is an `@import` or a `@charset`.
+        for selector in selectors.rpartition(";")[2].split(","):
             if match := _CLASS_SELECTOR.fullmatch(selector.strip()):
                 classes.setdefault(match[1], []).append(declarations)
     return {name: ";".join(declarations) for name, declarations in classes.items()}
