@@ -59,7 +59,8 @@ def time_lancedb(source: Source, chunks: pa.Table, matrix: Any, folder: str) -> 
         table.create_index(metric="cosine", index_type="IVF_SQ")
 
     def search(target: Any, where: str | None) -> pa.Table:
-        query = table.search(target).select(["row"]).limit(K)
+        score = "_score" if isinstance(target, str) else "_distance"
+        query = table.search(target).select(["row", score]).limit(K)
         return (query.where(where, prefilter=True) if where else query).to_arrow()
 
     report_import("lancedb")

@@ -1,6 +1,7 @@
 """What is particular to Elasticsearch, on real servers."""
 
 import os
+import pickle
 import shlex
 import shutil
 import signal
@@ -11,9 +12,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
-from elasticsearch import Elasticsearch
+from elasticsearch import AuthenticationException, Elasticsearch
 
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake.index.elastic import indices, reader
@@ -77,6 +79,16 @@ def test_wrong_settings_are_refused_before_any_request(changes, message):
     with pytest.raises(UsageError, match=message) as raised:
         Connection(settings, 0)
     assert "secret" not in str(raised.value)
+
+
+def test_a_refused_key_is_tried_again_only_if_it_was_accepted_before(unserved):
+    refusal = AuthenticationException("security_exception", Mock(status=401), {})
+    request = Mock(side_effect=[refusal, "first", refusal, "after a restart"])
+    connection = Connection(unserved.settings, 60)
+    with pytest.raises(FilinglakeError, match=r"index\.api_key"):
+        connection.call(request)
+    assert connection.call(request) == "first"
+    assert pickle.loads(pickle.dumps(connection)).call(request) == "after a restart"
 
 
 def test_a_straight_lineage_stays_one_range():

@@ -38,27 +38,35 @@ class Connection:
         _check(settings)
         self._settings = settings
         self._retry_seconds = retry_seconds
+        self._was_accepted = False
 
     def call(self, request: Callable[[Elasticsearch], T]) -> T:
         """Run a request that is safe to repeat."""
         retrying = Retrying(
-            retry=retry_if_exception(_is_passing),
+            retry=retry_if_exception(self._is_worth_repeating),
             wait=wait_random_exponential(0.1, _LONGEST_PAUSE_SECONDS),
             stop=stop_after_delay(self._retry_seconds),
             reraise=True,
         )
         try:
-            return retrying(request, _client(self._settings))
+            answer = retrying(request, _client(self._settings))
         except (ApiError, TransportError, _BusyError) as error:
             raise FilinglakeError(
                 f"Elasticsearch at {self._settings.url} {_explain(error)}"
             ) from error
+        self._was_accepted = True
+        return answer
 
     def send(self, actions: Iterable[Action]) -> None:
         """Carry out every bulk action. Each names its document, so a repeat changes nothing."""
         actions = iter(actions)
         while pending := dict(enumerate(islice(actions, _BULK_ACTIONS))):
             self.call(lambda client: _send_pending(client, pending))
+
+    def _is_worth_repeating(self, error: BaseException) -> bool:
+        # A restarting node refuses a good key until it has recovered the index that stores it.
+        refused = isinstance(error, elasticsearch.AuthenticationException)
+        return _is_passing(error) or (refused and self._was_accepted)
 
 
 def _send_pending(client: Elasticsearch, pending: dict[int, Action]) -> None:
