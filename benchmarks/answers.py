@@ -2,7 +2,7 @@
 
     python -m benchmarks.answers LAKE [--part NAME] [--misses]
 
-The lake is built if it is missing. Parts: `items`, `labels`, `wordings`, `typos`, `unseen` and `absent`.
+The lake is built if it is missing. docs/answers.md describes the parts.
 """
 
 import argparse
@@ -189,11 +189,13 @@ def run(lake: Lake, name: str, cases: list[Case], show_misses: bool) -> None:
         counts[outcome] += 1
         if show_misses and outcome != "right":
             print(
-                f"  {outcome} [{case.kind}] {case.question} = {case.gold}\n      {answer.answer[:260]!r}"
+                f"  {outcome} [{case.kind}] {case.question} = {case.gold}"
+                f"\n      {answer.answer[:260]!r}"
             )
     right, valued = counts["right"], counts["right"] + counts["wrong"]
     print(
-        f"{name}: {len(cases)} questions, right {right / len(cases):.3f}, wrong value {counts['wrong']},"
+        f"{name}: {len(cases)} questions, right {right / len(cases):.3f},"
+        f" wrong value {counts['wrong']},"
         f" neither {counts['no value']}, right among the first two {right / valued:.3f},"
         f" {1000 * (time.process_time() - started) / len(cases):.0f} CPU ms each"
     )

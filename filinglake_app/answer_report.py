@@ -48,9 +48,7 @@ def report_answers(
         if tracker:
             log_answers(tracker, run)
         if run.unscored:
-            tell(
-                f"note: {counted(len(run.unscored), 'question')} of {run.suite} could not be scored."
-            )
+            tell(f"note: {counted(len(run.unscored), 'question')} of {run.suite} left out.")
         if not args.json:
             _show(run, args.misses)
     if args.json:

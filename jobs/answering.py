@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 from pydantic import Field
@@ -27,7 +28,7 @@ def answer_queries(context: dg.OpExecutionContext, config: QueriesConfig) -> dg.
         raise dg.Failure(str(error)) from error
     path = f"answers/{context.run.run_id}.jsonl"
     lake.files.write(path, "".join(f"{json.dumps(line)}\n" for line in lines).encode())
-    metadata = {
+    metadata: dict[str, Any] = {
         "answers": dg.MetadataValue.path(lake.files.uri_of(path)),
         "release": lake.release.number,
         "questions": len(lines),

@@ -1,6 +1,6 @@
 """The record of every answer: a Delta table that stands outside the releases.
 
-Appends don't conflict in Delta, so any number of processes may ask at once, without the writer lock.
+Appends don't conflict in Delta, so many processes may ask at once, without the writer lock.
 """
 
 import json

@@ -60,6 +60,8 @@ class Named:
     unit: str | None = None
     stated: bool = False
     """The question gave the formula."""
+    usual: "Expression | None" = None
+    """If the name is no amount's, its standard formula. A stated amount is then a part of that."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,8 +46,12 @@ class Work:
             return calculated
         subject = Subject(request, self._searcher.tools)
         judges = RuleJudges(
-            request, subject, self._inquiry.statement, self._searcher.tools, self._settings.across_languages
-        )  # fmt: skip
+            request,
+            subject,
+            self._inquiry.statement,
+            self._searcher.tools,
+            self._settings.across_languages,
+        )
         useful = self._useful(judges)
         count = self._settings.extracts
         needs_cell = request.wants == "number" and request.names_figure and not request.other_words

@@ -37,7 +37,7 @@ def completion(content, finish_reason="stop"):
 
 @contextmanager
 def scripted(script):
-    """`script` takes a Request and gives a Raw, or the reply's JSON. The server keeps `requests`."""
+    """`script` takes a Request and gives a Raw, or the reply's JSON. It keeps `requests`."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):

@@ -14,7 +14,8 @@ For the {period} ended {end}
 """
 SAFE_HARBOR = (
     "Our results may be affected by weather, which is beyond our control, and by other matters that"
-    " we cannot foresee. Readers should not rely unduly on statements about future weather or results."
+    " we cannot foresee. Readers should not rely unduly on statements about future weather or"
+    " results."
 )
 
 

@@ -1,5 +1,8 @@
 """Each expected value is worked out here from the figures that the fictional filings print."""
 
+# A table of questions reads best with one to a line.
+# ruff: noqa: E501
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -59,6 +62,13 @@ Q = "Quillhaven"
         (f"Define the upkeep score as capex divided by D&A. What was {Q}'s upkeep score in 2024?", 212 / 126, "ratio"),
         (f"What was {Q}'s 2024 FCF margin? Define FCF as CFO - capex - stock-based compensation.", 100 * 278 / 2871, "percent"),
         (f"Take {Q}'s 2024 revenue minus cost of sales divided by revenue, as a percent.", 100 * 1200 / 2871, "percent"),
+        (f"What was {Q}'s 2024 EBITDA margin (operating income + D&A from the cash flow statement)?", 100 * 661 / 2871, "percent"),
+        (f"What was {Q}'s 2024 EBITDA margin (D&A from the cash flow statement)?", 100 * 661 / 2871, "percent"),
+        (f"What was {Q}'s 2024 capex margin (capex + acquisitions, net of cash acquired)?", 100 * 552 / 2871, "percent"),
+        (f"What was {Q}'s 2024 current ratio (current assets - inventory)?", 986 / 558, "ratio"),
+        (f"What was {Q}'s 2024 FCF growth (operating cash flow - capex)?", 100 * 45 / 272, "percent"),
+        (f"What was {Q}'s 2024 capex as a % of revenue (capex / revenue)?", 100 * 212 / 2871, "percent"),
+        (f"What was {Q}'s 2024 gross margin (revenue - COGS) in USD millions?", 1200, "USD millions"),
         (f"For {Q} in 2024, compute net income / revenue * 100.", 100 * 401 / 2871, "percent"),
         (
             f"What is FY2024 DPO for {Q}? DPO is defined as: 365 * (average accounts payable between"
@@ -189,6 +199,9 @@ def test_filters_stand_in_for_the_company_and_the_year(demo):
         (f"How many shares did {Q} buy back in 2024?", "asks for a count"),
         (f"What was {Q}'s 2024 ROA? ROA is defined as net income / blue assets.", "blue assets"),
         (f"What was {Q}'s 2024 debt to equity, using total liabilities?", "State the whole formula"),
+        (f"What was {Q}'s 2024 FCF per share (operating cash flow - capex)?", "gives an amount"),
+        (f"What was {Q}'s 2024 DSO (receivables - payables)?", "gives an amount"),
+        (f"What were {Q}'s 2024 buybacks, number of shares?", "asks for a count"),
         (f"What was {Q}'s 2024 revenue / 0?", "is zero"),
         (f"{Q} 2024 revenue + diluted EPS", "unlike kinds"),
         (f"What was {Q}'s revenue CAGR in 2024?", "a first and a last year"),

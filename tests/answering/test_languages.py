@@ -33,7 +33,7 @@ def lake(tmp_path_factory):
     [
         ("Marrowgate的钢材供应商有哪些？", "marrowgate_2023.md", "Northfield"),
         ("Marrowgateの鋳造所は悪天候で何日間閉鎖されましたか？", "marrowgate_2023.md", "23 days"),
-        ("Wer liefert den Stahl für Marrowgate?", "marrowgate_2023.md", "Northfield"),
+        ("¿A qué proveedores compra acero Marrowgate?", "marrowgate_2023.md", "Northfield"),
         ("Is there a lawsuit over battery patents?", "chinese.md", "电池专利"),
         ("Could an earthquake stop a factory?", "japanese.md", "地震"),
         ("公司有多少员工？", "chinese.md", "三千二百"),

@@ -1,3 +1,6 @@
+# A table of questions reads best with one to a line.
+# ruff: noqa: E501
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st

@@ -11,7 +11,7 @@ _CONTROL = """You screen passages of company filings for a financial analyst.
 `relevant`: the passage is about the company, the period and the subject of the question.
 `supporting`: it states a fact or a figure that helps to answer the question.
 `source` says where in which filing the passage stands. `statement`, if given, is under review."""
-_JUDGE = """You rate a passage of a company's filing for a financial analyst who must defend an answer.
+_JUDGE = """You rate a passage of a company's filing for an analyst who must defend an answer.
 `utility` is 10 for specific facts or figures that settle the question, 5 for useful context, and 0
 for text that merely resembles the question or that any company might print."""
 _TOP_SCORE = 10

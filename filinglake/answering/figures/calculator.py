@@ -32,6 +32,7 @@ from filinglake.answering.questions.request import Request
 from filinglake.answering.results import NoAnswerError
 
 _MOST_PERIODS = 40
+_PURE = ("times", "percent", "days")
 
 
 class MissingError(NoAnswerError):
@@ -75,11 +76,13 @@ class Calculator:
 
     def _named(self, named: Named, period: Period) -> Quantity:
         result = self.value(named.formula, period, standard=not named.stated)
+        if (named.usual or named.unit in _PURE) and result.kind == "money":
+            result = self.value(_with_part(named), period, standard=True)
         lines = [part for part in parts(named.formula) if isinstance(part, Line)]
         mixes = len({_is_held(line) for line in lines}) > 1
         if mixes and period.length != YEAR and named.unit != "days":
             self.notes.append(f"The {named.name} for {period} is not annualised.")
-        is_pure = result.kind in ("times", "percent", "days")
+        is_pure = result.kind in _PURE
         return result.of_kind(named.unit) if is_pure and named.unit in _PURE else result
 
     def _arithmetic(self, sum_: Arithmetic, period: Period, standard: bool) -> Quantity:
@@ -210,9 +213,6 @@ class Calculator:
         return combine("-", result, to_date(start))
 
 
-_PURE = ("times", "percent", "days")
-
-
 def resolve_all(ledger: Ledger, whens: list[When], around: Period | None = None) -> list[Period]:
     """In the question's order, with ranges filled in."""
     absolute = [ledger.resolve(when, around) for when in whens if when.year or when.day]
@@ -232,6 +232,22 @@ def resolve_all(ledger: Ledger, whens: list[When], around: Period | None = None)
     if len(periods) > _MOST_PERIODS:
         raise NoAnswerError(f"It spans more than {_MOST_PERIODS} periods. Ask for fewer.")
     return list(dict.fromkeys(periods))
+
+
+def _with_part(named: Named) -> Expression:
+    """In "EBITDA margin (operating income + D&A)", the formula is only that of the numerator."""
+
+    def lines(expression: Expression) -> set[Expression]:
+        return {part for part in parts(expression) if isinstance(part, Line)}
+
+    usual, part = named.usual, Named("", named.formula, stated=True)
+    if isinstance(usual, Arithmetic) and usual.operator == "/":
+        above, below = (bool(lines(side) & lines(part)) for side in (usual.left, usual.right))
+        if usual.right == Line("revenue") or (above and not below):
+            return replace(usual, left=part)
+        if below and not above:
+            return replace(usual, right=part)
+    raise NoAnswerError("The formula gives an amount, where a ratio is asked for. State all of it.")
 
 
 def _is_held(expression: Expression) -> bool:

@@ -43,8 +43,10 @@ def line_items() -> dict[str, LineItem]:
 @cache
 def rule_for(id: str) -> Rule:
     entry = dict(line_data()["items"].get(id, {}))
-    pairs = [[row, None] if isinstance(row, str) else row for row in entry.get("rows", [])]
-    patterns = {
+    pairs: list[Any] = [
+        [row, None] if isinstance(row, str) else row for row in entry.get("rows", [])
+    ]
+    patterns: dict[str, Any] = {
         "rows": [(_ending(row), need and _pattern(need)) for row, need in pairs],
         "unless": _pattern("|".join(filter(None, [line_data()["never"], entry.get("unless")]))),
         "parts": _ending(entry["parts"]) if "parts" in entry else None,

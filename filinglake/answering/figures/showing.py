@@ -28,9 +28,9 @@ def in_asked_unit(
     if result.kind in ("percent", "times"):
         form = asked.form if asked.form in _PURE_UNITS else None
         form = form or ("percent" if result.kind == "percent" else "ratio")
-        factor, unit = _PURE_UNITS["points" if is_difference and form == "percent" else form]
+        factor, name = _PURE_UNITS["points" if is_difference and form == "percent" else form]
         _check_scales(facts, needed=False)
-        return rounded(result.value * factor, asked, 1), unit
+        return rounded(result.value * factor, asked, 1), name
     if asked.form in ("percent", "points", "basis points"):
         raise NoAnswerError(f"It asks for a percentage, but not of what: {result.formula} is none.")
     if result.kind in ("days", "years"):
@@ -107,14 +107,14 @@ def working(result: Quantity, facts: Sequence[Fact]) -> str:
 def as_input(name: str, fact: Fact) -> Input:
     cell, sheet = fact.cell, fact.row.sheet
     start = None if fact.is_balance else cell.period_start
-    days = (day.isoformat() if day else None for day in (start, cell.period_end))
     return Input(
         name,
         cell.text,
         fact.value,
         cell.scale,
         cell.unit,
-        *days,  # type: ignore[arg-type]
+        period_start=start.isoformat() if start else None,
+        period_end=cell.period_end.isoformat() if cell.period_end else None,
         row=cell.row,
         column=cell.column,
         title=sheet.title,
@@ -129,7 +129,8 @@ def _currency(facts: Sequence[Fact], asked: Presentation) -> str | None:
     currencies = {unit.split("/")[0] for unit in units if unit and unit != "per share"}
     if len(currencies) > 1 or (currencies and asked.currency not in (None, *currencies)):
         raise NoAnswerError(
-            f"The figures are in {' and '.join(sorted(currencies))}, and no exchange rate is applied."
+            f"The figures are in {' and '.join(sorted(currencies))},"
+            " and no exchange rate is applied."
         )
     return currencies.pop() if currencies else None
 

@@ -80,14 +80,15 @@ def _numbers(text: str) -> set[float]:
 
 def _scales_of(number: float, evidence: Sequence[Evidence]) -> set[float]:
     """What the evidence says that a printed number is counted in."""
-    scales = set()
+    scales: set[float] = set()
     for each in evidence:
         note = find_scale_note(each.text.partition("|")[0]) if each.kind != "text" else None
         for match in _STATED.finditer(each.text):
             if match["number"] and _numbers(match["number"]) == {number}:
                 own = _SCALE_WORDS.get((match["scale"] or "").strip().lower())
-                scales |= {own} if own else {note.amounts, note.shares} - {None} if note else {1.0}
-    return scales  # type: ignore[return-value]
+                noted = filter(None, [note.amounts, note.shares]) if note else [1.0]
+                scales.update([own] if own else noted)
+    return scales
 
 
 def _calculate(draft: Draft, checked: Checked) -> None:

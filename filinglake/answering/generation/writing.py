@@ -14,11 +14,11 @@ from filinglake.answering.results import Answer, Evidence, NoAnswerError, absten
 _WRITE = """You answer a financial analyst's question from the `sources`, and from nothing else.
 `found`: false if the sources do not hold the answer.
 `citations`: the ids of the sources that you used.
-`expression`: if a number is asked for, the arithmetic that gives it, with + - * / ^ and figures just as
-the sources print them, such as (1577 - 1373) / 1373 * 100. Convert no units. Otherwise null.
+`expression`: if a number is asked for, the arithmetic that gives it, with + - * / ^ and figures
+just as the sources print them, such as (1577 - 1373) / 1373 * 100. Convert no units. Else null.
 `unit`: that of the expression's result, or null.
-`answer`: a few sentences, in the language of the question. State no number that is neither in a cited
-source nor the expression's result.
+`answer`: a few sentences, in the language of the question. State no number that is neither in
+a cited source nor the expression's result.
 `confidence`: from 0 to 10."""
 # Two answers that are closer than this differ only by rounding.
 _SAME_VALUE = 0.005

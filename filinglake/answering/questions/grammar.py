@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import Literal
 
 from filinglake.answering.expressions import (
     Arithmetic,
@@ -27,8 +28,11 @@ Tokens = Sequence[Token]
 # For each kind of token, its operator and how tightly it binds. The kinds that end in "ed" are
 # what "and" becomes in "the sum of A and B" and the like.
 _BINDING: dict[str, tuple[Operator, int]] = {
-    "share": ("/", 0), "overall": ("/", 0), "compared": ("/", 0), "plus": ("+", 1), "minus": ("-", 1), "from": ("-", 1),
-    "times": ("*", 2), "divide": ("/", 2), "summed": ("+", 3), "subtracted": ("-", 3), "power": ("^", 4),
+    "share": ("/", 0), "overall": ("/", 0), "compared": ("/", 0),
+    "plus": ("+", 1), "minus": ("-", 1), "from": ("-", 1),
+    "times": ("*", 2), "divide": ("/", 2),
+    "summed": ("+", 3), "subtracted": ("-", 3),
+    "power": ("^", 4),
 }  # fmt: skip
 _JOINS = {
     "sum": ("summed", ("and", "comma", "to")),
@@ -38,7 +42,16 @@ _JOINS = {
     "subtracting": ("from", ("source",)),
 }
 _ATOMS = (*OPERANDS, "number")
-_NEAR_AN_OPERAND = ("filler", "loose", "when", "average", "change", "opening", "closing", "company")
+_NEAR_AN_OPERAND = (
+    "filler", "loose", "when", "average", "change", "opening", "closing", "company", "margin",
+    "percent", "statement", "rise", "fall", "comma", "paid", "sum", "difference", "between",
+    "ratio", "years", "growth", "hyphen",
+)  # fmt: skip
+_ACROSS: dict[str, Literal["opening", "average", "change", "growth"]] = {
+    "average": "average", "growth": "growth", "change": "change", "rise": "change",
+    "opening": "opening",
+}  # fmt: skip
+_NAMING = ("margin", "growth", "cagr", "change")
 _DEEPEST = 12
 
 
@@ -110,9 +123,7 @@ def _joins_figures(tokens: Tokens, at: int) -> bool:
 
 
 def _neighbour(tokens: Iterable[Token], bracket: str) -> Token | None:
-    idle = (*_NEAR_AN_OPERAND, "margin", "percent", "statement", "rise", "fall", "comma", "paid")
-    idle += ("sum", "difference", "between", "ratio", "years", "growth", "hyphen")
-    near = next((token for token in tokens if token.kind not in idle), None)
+    near = next((token for token in tokens if token.kind not in _NEAR_AN_OPERAND), None)
     return near if near and near.kind in (*_ATOMS, bracket) else None
 
 
@@ -176,12 +187,24 @@ class Grammar:
         name, tokens = self.definitions[key]
         self.used.add(key)
         others = {other: entry for other, entry in self.definitions.items() if other != key}
-        formula = replace(self, definitions=others).formula(tokens)
+        without = replace(self, definitions=others)
+        return without._stated(name, without.formula(tokens))
+
+    def _stated(self, name: Tokens, formula: Expression) -> Named:
+        """It gives just what it says, but a margin or a rate is a percentage."""
         called = " ".join(token.text for token in name if token.kind not in ("when", "company"))
-        ratio = vocabulary().ratios.get(key[0]) if len(key) == 1 else None
-        # A stated formula gives just what it says, but a margin or a rate is a percentage.
-        unit = "percent" if {"margin", "rate", "growth"} & set(words_of(called)) else None
-        return Named(called, formula, "days" if ratio and ratio.unit == "days" else unit, True)
+        words = {word for token in name if token.id not in line_items() for word in token.words}
+        ratios = [vocabulary().ratios[t.id] for t in name if t.id in vocabulary().ratios]
+        unit = "percent" if words & {"margin", "rate", "growth"} else None
+        usual = None
+        if ratios and ratios[0].unit != "money":
+            unit = "days" if ratios[0].unit == "days" else unit
+            usual = read_formula(ratios[0].formula, self.figure)
+        elif "margin" in words:
+            usual = Arithmetic("/", formula, self.figure("revenue"))
+        elif unit or words & {"ratio", "per", "day", "turnover", "yield", "return"}:
+            usual = formula
+        return Named(called, formula, unit, stated=True, usual=usual)
 
     def _with_definitions(self, tokens: list[Token]) -> list[Token]:
         for key in sorted(self.definitions, key=len, reverse=True):
@@ -227,7 +250,7 @@ class Grammar:
         whens = tuple(completed([token.when for token in tokens if token.when]))
         for kind, how in _ACROSS.items():
             if kind in kinds:
-                return Over(how, result, whens)  # type: ignore[arg-type]
+                return Over(how, result, whens)
         if len(set(whens)) > 1 or kinds & {"fall", "cagr", "years"}:
             raise NoAnswerError(f"It is not clear which periods go with “{text_of(tokens)}”.")
         return Over("at", result, whens) if whens and not isinstance(result, Number) else result
@@ -237,10 +260,10 @@ class Grammar:
         groups = [token.expression for token in atoms if token.expression]
         if len(set(groups)) == 1 and "number" not in kinds_in(atoms):
             # "EBITDA (operating income + D&A)": the words are the formula's name.
-            name = text_of([token for token in atoms if not token.expression])
+            name = [t for t in tokens if t.kind in ("figure", "word", "margin", "ratio")]
             if isinstance(groups[0], Named) and groups[0].name and "word" in kinds_in(atoms):
-                raise NoAnswerError(f"No figure is known as “{name} {groups[0].name}”.")
-            return Named(name, groups[0], None, stated=True) if name else groups[0]
+                raise NoAnswerError(f"No figure is known as “{text_of(name)} {groups[0].name}”.")
+            return self._stated(name, groups[0]) if has_operand(name) else groups[0]
         if [token.kind for token in atoms] in (["number"], ["number", "word"]) and (
             len(atoms) == 1 or atoms[1].words == ("day",)
         ):
@@ -273,12 +296,6 @@ class Grammar:
         return Label(text_of(tokens[first:last]), required, self.said, line)
 
 
-_ACROSS = {
-    "average": "average", "growth": "growth", "change": "change", "rise": "change", "opening": "opening",
-}  # fmt: skip
-_NAMING = ("margin", "growth", "cagr", "change")
-
-
 def signature(tokens: Tokens) -> tuple[str, ...]:
     """What two spellings of a name share."""
     return tuple(sign for token in tokens if (sign := _sign(token, _NAMING)))
@@ -301,8 +318,11 @@ def closing(tokens: Tokens, opening: int) -> int:
 
 
 def _names_formula(token: Token, before: Tokens) -> bool:
-    """As in "operating income + D&A (EBITDA)"."""
+    """As in "operating income + D&A (EBITDA)", and "EBITDA (D&A from the cash flows)"."""
     follows = _neighbour(reversed(before), "close")
+    if follows and follows.id in vocabulary().ratios:
+        if token.id in {item.id for item in vocabulary().inputs(follows.id)}:
+            return True
     return token.id in vocabulary().ratios and follows is not None and has_operator(before)
 
 
@@ -318,8 +338,8 @@ def text_of(tokens: Tokens) -> str:
     shown = [
         token for token in tokens if token.kind not in ("when", "company", "years", "question")
     ]
-    text = "".join(
-        token.text if {token.kind, before.kind} & {"hyphen"} or token.kind == "comma" else f" {token.text}"
+    pieces = (
+        token.text if "hyphen" in (token.kind, before.kind) else f" {token.text}"
         for before, token in pairwise([Token(""), *shown])
-    )  # fmt: skip
-    return " ".join(text.split())
+    )
+    return " ".join("".join(pieces).split()).replace(" ,", ",")

@@ -58,8 +58,9 @@ _MONEY = re.compile(
 Form = Literal["percent", "points", "basis points", "ratio", "cents", "days"]
 _FORMS: dict[Form, str] = {
     "basis points": r"(?:\bhow many )?\b(?:basis points?|bps)\b",
-    "points": r"(?:\bhow many )?(?:\bpercentage[ -]points?|% points?|\bppts?|\bin pp|\bin points)\b",
-    "percent": r"\b(?:in|as) (?:units of |an? )?(?:percent(?:age)?s?\b|%)(?! of\b)(?: terms)?|\( ?% ?\)|, ?%",
+    "points": r"(?:\bhow many )?(?:(?:\bpercentage|%)[ -]points?|\bppts?|\bin pp|\bin points)\b",
+    "percent": r"\b(?:in|as) (?:units of |an? )?(?:percent(?:age)?s?\b|%)(?! of\b)(?: terms)?"
+    r"|\( ?% ?\)|, ?%",
     "ratio": r"\b(?:in|as) (?:an? )?(?:plain )?(?:decimal|fraction|ratio|multiple)\b(?! (?:of|to))(?: form)?|\bin times\b",  # noqa: E501
     "cents": r"\bin cents\b",
     "days": r"\bin (?:number of )?days\b(?! (?:sales|payable|inventory|of))",

@@ -9,7 +9,7 @@ from filinglake.answering.questions.clauses import sort_clauses
 from filinglake.answering.questions.grammar import Tokens, has_operand, has_operator, kinds_in
 from filinglake.answering.questions.presentation import Presentation, read_presentation
 from filinglake.answering.questions.readings import add_readings, operation_in
-from filinglake.answering.questions.request import Request
+from filinglake.answering.questions.request import Request, Wanted
 from filinglake.answering.questions.timing import completed
 from filinglake.answering.questions.tokens import OPERANDS, OPERATORS, Token, plain_signs, sentences
 from filinglake.answering.questions.typos import mended
@@ -22,7 +22,8 @@ from filinglake.retrieval.understanding.periods import read_periods
 from filinglake.retrieval.understanding.spelling import spell_out
 
 _OTHER_NAME = re.compile(
-    rf"\((?:formerly|previously known|now|f/k/a|aka|also known)[^()]*\)|,? formerly (?:known as )?{COMPANY},?"
+    rf"\((?:formerly|previously known|now|f/k/a|aka|also known)[^()]*\)"
+    rf"|,? formerly (?:known as )?{COMPANY},?"
     rf"|\((?:(?:ticker|nyse|nasdaq)\W*)?{COMPANY}\)",
     re.IGNORECASE,
 )
@@ -34,7 +35,8 @@ _SCRIPT_CHANGE = re.compile(
 _OWN_LINE = re.compile(r"\n(?=[^\n]{0,80}(?:=|[Dd]efine))")
 # "The quarter, not the year to date". But "not counting goodwill" changes the figure.
 _NOT_MEANT = re.compile(
-    r"(?:(?<=[,(−;]) ?(?:and )?not|\brather than|\bas opposed to|\binstead of) (?!\w+ing\b)[^,.?;()]*",
+    r"(?:(?<=[,(−;]) ?(?:and )?not|\brather than|\bas opposed to|\binstead of)"
+    r" (?!\w+ing\b)[^,.?;()]*",
     re.IGNORECASE,
 )
 _CALENDAR = re.compile(r"\bCY ?'?\d")
@@ -161,7 +163,7 @@ def _may_be_a_row(main: Tokens) -> bool:
     )
 
 
-def _wants(request: Request, main: Tokens) -> str:
+def _wants(request: Request, main: Tokens) -> Wanted:
     kinds = request.keywords
     first = next((token.words[0] for token in main if token.words), "")
     compares = len(request.companies) > 1 or len(request.periods) > 1

@@ -34,8 +34,8 @@ _OPERATIONS = _MOVING | {"growth", "cagr", "annualized", "average", "sum"}
 _CALCULATING = _OPERATIONS | {"margin", "opening", "share", "minus", "plus"}
 # Kinds of token that can be words of a row's label.
 _IN_LABELS = (
-    *OPERANDS, "loose", "minus", "plus", "share", "margin", "ratio", "average", "change", "rise", "fall",
-    "growth", "opening", "sum", "difference", "number",
+    *OPERANDS, "loose", "minus", "plus", "share", "margin", "ratio", "average", "change", "rise",
+    "fall", "growth", "opening", "sum", "difference", "number",
 )  # fmt: skip
 
 
@@ -80,7 +80,7 @@ def _whens(tokens: Tokens) -> list[When]:
 
 
 def _read(grammar: Grammar, clauses: Clauses, request: Request) -> Reading:
-    tokens = _share_first(grammar.prepared(clauses.main, in_formula=False))
+    tokens = _share_first(_said_once(grammar.prepared(clauses.main, in_formula=False)))
     operands = split(tokens)
     if _binds_periods(tokens, operands):
         request.periods = []
@@ -141,6 +141,20 @@ def _without_operation(tokens: Tokens, periods: int) -> tuple[list[Token], list[
         else:
             figure.append(token)
     return figure, outer
+
+
+def _said_once(tokens: list[Token]) -> list[Token]:
+    """In "capex as a % of sales (capex / sales)", the brackets only repeat the words."""
+    ids = {token.id for token in tokens if token.kind == "figure"}
+    runs = split(tokens)
+    formulas = [
+        t.expression for run in runs if "figure" in kinds_in(run) for t in run if t.expression
+    ]
+    if len(ids) < 2 or len(formulas) != 1 or not set(map(Line, ids)) <= set(parts(formulas[0])):
+        return tokens
+    unit = "percent" if "share" in kinds_in(tokens) else None
+    whole = Token("group", expression=Named("", formulas[0], unit, stated=True))
+    return [whole, *(token for run in runs for token in run if token.kind not in OPERANDS)]
 
 
 def _share_first(tokens: list[Token]) -> list[Token]:

@@ -7,6 +7,7 @@ from filinglake.answering.expressions import Expression, When
 from filinglake.answering.questions.presentation import Presentation
 from filinglake.retrieval.routing.directory import Company
 
+Wanted = Literal["number", "verdict", "words"]
 Operation = Literal["change", "growth", "cagr", "average", "sum"]
 
 
@@ -27,7 +28,7 @@ class Request:
     """Its words without companies, periods and instructions."""
     companies: list[Company] = field(default_factory=list)
     unknown_companies: list[str] = field(default_factory=list)
-    wants: Literal["number", "verdict", "words"] = "words"
+    wants: Wanted = "words"
     """A verdict is a yes or a no."""
     names_figure: bool = False
     """It names a line item or a ratio, so that a passage is no answer."""

@@ -35,7 +35,8 @@ _PIECES = {
     rf"(?:(?:prior|previous|preceding)[ -]{_UNIT}|(?:{_COUNT} )?{_UNIT}s?[ -]"
     r"(?:before(?: that)?|earlier|ago|prior)(?! (?:income )?tax))(?: (?:quarter|period))?"
     rf"|(?:same|comparable) {_UNIT} (?:of )?last year",
-    "after": rf"(?:next|following) {_UNIT}|(?:{_COUNT} )?{_UNIT}s? (?:after(?: that)?|later)(?=\W*$)",
+    "after": rf"(?:next|following) {_UNIT}"
+    rf"|(?:{_COUNT} )?{_UNIT}s? (?:after(?: that)?|later)(?=\W*$)",
     "quarter": rf"(?:{'|'.join(_ORDINALS)}|final) quarter|last quarter(?= (?:of|in) )",
     "half": r"(?:first|second) half",
     "quarters": r"first (?:two|three|2|3) (?:fiscal )?quarters",
@@ -45,7 +46,8 @@ _PIECES = {
     "to_date": r"year[ -]to[ -]date|(?:so|thus) far",
     "span": rf"(?:(?:last|past|trailing) )?(?!one|1\b){_COUNT}[ -]?(?:fiscal )?(?:years?|yrs?)",
     "last": rf"last {_UNIT}",
-    "current": rf"(?:latest|most recent|current|this|that|same) {_UNIT}|latest(?! reported)|most recent",
+    "current": rf"(?:latest|most recent|current|this|that|same) {_UNIT}"
+    r"|latest(?! reported)|most recent",
     "whole_year": r"(?:full|whole|entire)[ -](?:fiscal )?year|years? end(?:ed|ing)",
     "a_quarter": r"(?<!over.)(?<!\bon-)quarter(?:ly)?(?![ -](?:over|on|end\b|report))",
 }
@@ -87,8 +89,8 @@ def find_periods(text: str) -> list[tuple[int, int, When | int]]:
             between = _AND.fullmatch(gap) and _BETWEEN.search(text[: found[-1][0]][-40:])
             if between or _RANGE.fullmatch(gap):
                 start, piece = found[-1][1], replace(piece, through=True)
-        is_quarter = isinstance(piece, When) and piece.quarter and not piece.through
-        if is_quarter and _UP_TO.search(text[max(start - 30, 0) : start]):
+        is_up_to = _UP_TO.search(text[max(start - 30, 0) : start])
+        if isinstance(piece, When) and piece.quarter and not piece.through and is_up_to:
             piece = replace(piece, to_date=True)
         found.append((start, end, piece))
     return found
@@ -163,6 +165,5 @@ def _piece(kind: str, text: str) -> When | int:
         case "span":
             return count_of(re.findall(_COUNT, text)[0])
         case "last" | "current":
-            length = 1 if quarterly else None
-            return When(length=length, back=LAST if kind == "last" else 0)
+            return When(length=1 if quarterly else None, back=LAST if kind == "last" else 0)
     return {"to_date": When(to_date=True), "whole_year": When(length=4)}.get(kind, When(length=1))

@@ -4,7 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -119,7 +119,7 @@ class Wording:
         )
 
 
-def _entries(kind: str, names: dict[str, Sequence[str]]) -> Iterator[tuple[Words, Entry]]:
+def _entries(kind: str, names: Mapping[str, Sequence[str]]) -> Iterator[tuple[Words, Entry]]:
     for id, texts in names.items():
         for text in texts:
             key = name_key(words_of(text))
