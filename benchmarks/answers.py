@@ -13,6 +13,7 @@ import tomllib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from math import isclose
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -119,7 +120,7 @@ def worded(part: str, reports: list[Report], chance: random.Random) -> Iterator[
             cases = []
             for report in chance.sample(suitable, len(suitable)):
                 try:
-                    gold = _evaluate(read_formula(formula, Line), report).value if formula else None
+                    gold = _evaluate(read_formula(formula, Line), report).value
                 except (
                     KeyError,
                     NoAnswerError,
@@ -127,6 +128,21 @@ def worded(part: str, reports: list[Report], chance: random.Random) -> Iterator[
                     continue
                 cases.append(Case(_filled(template, report), gold, kind))
             yield from cases[:_REPORTS_A_WORDING]
+
+
+def absent(lake: Lake) -> Iterator[Case]:
+    """What no filing of the lake holds, counting back from each company's first annual report."""
+    filings = lake.table("filings", ["company", "fiscal_year", "form"]).to_pylist()
+    annual = sorted((f["fiscal_year"], f["company"]) for f in filings if f["form"] == "10-K")
+    directory = lake.snapshot().searcher.tools.directory
+    first = {
+        directory.company_of(name): Report(Path(), name, year, 4, []) for year, name in annual[::-1]
+    }
+    for kind, templates in DATA["absent"].items():
+        questions = (
+            _filled(template, report) for template in templates for report in first.values()
+        )
+        yield from (Case(question, None, kind) for question in dict.fromkeys(questions))
 
 
 def with_typos(reports: list[Report], chance: random.Random) -> Iterator[Case]:
@@ -142,7 +158,7 @@ def with_typos(reports: list[Report], chance: random.Random) -> Iterator[Case]:
 
 def _filled(template: str, report: Report) -> str:
     name, year, quarter = short_name(report), report.year, report.quarter
-    years = {f"y{back or ''}": year - back for back in range(12)} | {"later": year + 3}
+    years = {f"y{back or ''}": year - back for back in range(12)} | {"far": year + 20}
     return template.format(
         c=name, lower=name.lower(), yy=f"{year % 100:02}", yy1=f"{(year - 1) % 100:02}",
         q=quarter, qth=_ORDINALS[quarter % 4 - 1], **years,
@@ -211,26 +227,25 @@ def build(location: Path, reports: list[Report]) -> None:
 PARTS = {
     "items": items,
     "labels": labels,
+    "wordings": partial(worded, "wordings"),
     "typos": with_typos,
-    **{
-        part: lambda *given, part=part: worded(part, *given)
-        for part in ("wordings", "unseen", "absent")
-    },
+    "later": partial(worded, "later"),
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lake", type=Path)
-    parser.add_argument("--part", action="append", choices=PARTS)
+    parser.add_argument("--part", action="append", choices=[*PARTS, "absent"])
     parser.add_argument("--misses", action="store_true")
     args = parser.parse_args()
-    reports = list(filter(None, map(read_report, inline_xbrl_filings())))
+    reports = cache(lambda: list(filter(None, map(read_report, inline_xbrl_filings()))))
     if not args.lake.exists():
-        build(args.lake, reports)
+        build(args.lake, reports())
     lake = Lake.open(args.lake, settings={"answering.audit": False})
-    for name in args.part or PARTS:
-        run(lake, name, list(PARTS[name](reports, random.Random(0))), args.misses)
+    for name in args.part or [*PARTS, "absent"]:
+        cases = absent(lake) if name == "absent" else PARTS[name](reports(), random.Random(0))
+        run(lake, name, list(cases), args.misses)
 
 
 if __name__ == "__main__":

@@ -54,7 +54,9 @@ class Work:
         )
         useful = self._useful(judges)
         count = self._settings.extracts
-        needs_cell = request.wants == "number" and request.names_figure and not request.other_words
+        # A passage can answer for "revenue in Japan", but not for a figure of the statements.
+        is_exact = request.states_formula or not request.other_words
+        needs_cell = request.wants == "number" and request.names_figure and is_exact
         if useful and not needs_cell:
             evidence = self._extracts(useful, subject, count)
             notes = [f"No figure is given. {calculated.reason}"] * (request.wants == "number")

@@ -16,6 +16,7 @@ from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 FIGURE = re.compile(r"[$€£¥] ?\d|\d ?%|\d[,.]\d|(?<![\d,.])(?!19|20)\d{2,}|\d+ (?:million|billion)")
 _ASKS_FOR_A_THING = re.compile(r"\bwhat(?:.s| (?:is|are|was|were))\b|^[^?]*$", re.IGNORECASE)
+_ASKS_WHAT_WAS = re.compile(r"\bwhat (?:is|was) (?!the \w+ of)", re.IGNORECASE)
 _NOTE = re.compile(r"\([^()]*\)")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _OTHER_SCRIPT = re.compile(r"[^\W\d\x00-\u024f]")
@@ -130,8 +131,12 @@ class RuleJudges:
         else:
             context, statements = "", [each for line in lines for each in sentences(line)]
         context += f" {(passage.section or '').rpartition(' > ')[2]}"
+        # "What was its load factor in 2023?" asks for a number without saying so.
+        needs_figure = wants_number or bool(
+            self._years and _ASKS_WHAT_WAS.search(self._request.text)
+        )
         return any(
-            (FIGURE.search(each) or not wants_number)
+            (FIGURE.search(each) or not needs_figure)
             and self._subject.stated(each, context) >= 1 - self._subject.leeway
             for each in statements
         )

@@ -19,7 +19,7 @@ _TOPIC_WORDS = 2
 # Search gives these little weight, but a ratio is not its numerator.
 _MEASURES = frozenset(terms("ratio margin rate"))
 # So many other words may stand between those of one name.
-_SLACK = 4
+_SLACK = 2
 _LONGEST_NAME = 3
 _LEEWAY_PER_WORD, _MOST_LEEWAY = 0.15, 0.55
 

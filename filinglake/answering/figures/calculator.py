@@ -32,6 +32,7 @@ from filinglake.answering.questions.request import Request
 from filinglake.answering.results import NoAnswerError
 
 _MOST_PERIODS = 40
+_MOST_STEPS = 2000
 _PURE = ("times", "percent", "days")
 
 
@@ -48,6 +49,7 @@ class Calculator:
         self._request = request
         self._home = home
         self._anchor = anchor
+        self._steps = 0
         self._deriving: set[str] = set()
         self.used: list[tuple[str, Fact]] = []
         self.versions: list[tuple[str, list[Fact], list[Fact]]] = []
@@ -56,6 +58,9 @@ class Calculator:
 
     def value(self, expression: Expression, period: Period, standard: bool = False) -> Quantity:
         """`standard` is set within a formula of the vocabulary."""
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise NoAnswerError("Its formula has too many steps. Split it.")
         match expression:
             case Number(value=value):
                 if standard and value in DAYS_IN_YEAR:
@@ -241,13 +246,18 @@ def _with_part(named: Named) -> Expression:
         return {part for part in parts(expression) if isinstance(part, Line)}
 
     usual, part = named.usual, Named("", named.formula, stated=True)
-    if isinstance(usual, Arithmetic) and usual.operator == "/":
+    # With a factor such as 365 in the formula, it isn't clear what the part stands for.
+    if isinstance(usual, Arithmetic) and usual.operator == "/" and not _has_factor(usual):
         above, below = (bool(lines(side) & lines(part)) for side in (usual.left, usual.right))
         if usual.right == Line("revenue") or (above and not below):
             return replace(usual, left=part)
         if below and not above:
             return replace(usual, right=part)
     raise NoAnswerError("The formula gives an amount, where a ratio is asked for. State all of it.")
+
+
+def _has_factor(expression: Expression) -> bool:
+    return any(isinstance(part, Number) for part in parts(expression))
 
 
 def _is_held(expression: Expression) -> bool:

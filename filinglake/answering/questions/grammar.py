@@ -53,6 +53,7 @@ _ACROSS: dict[str, Literal["opening", "average", "change", "growth"]] = {
 }  # fmt: skip
 _NAMING = ("margin", "growth", "cagr", "change")
 _DEEPEST = 12
+_MOST_USES = 50
 
 
 def kinds_in(tokens: Iterable[Token]) -> frozenset[str]:
@@ -141,7 +142,7 @@ class Grammar:
     """Take "Asia revenue" for revenue under another heading, rather than for one label."""
     sums_first: bool = False
     """Take "A minus B divided by C" for (A - B) / C."""
-    used: set[tuple[str, ...]] = field(default_factory=set)
+    used: list[tuple[str, ...]] = field(default_factory=list)
 
     def formula(self, tokens: Tokens, depth: int = 0) -> Expression:
         return self.expression(self.prepared(tokens, in_formula=True, depth=depth))
@@ -185,7 +186,9 @@ class Grammar:
 
     def _defined(self, key: tuple[str, ...]) -> Expression:
         name, tokens = self.definitions[key]
-        self.used.add(key)
+        self.used.append(key)
+        if len(self.used) > _MOST_USES:
+            raise NoAnswerError("Its definitions are nested too deeply.")
         others = {other: entry for other, entry in self.definitions.items() if other != key}
         without = replace(self, definitions=others)
         return without._stated(name, without.formula(tokens))
@@ -320,9 +323,9 @@ def closing(tokens: Tokens, opening: int) -> int:
 def _names_formula(token: Token, before: Tokens) -> bool:
     """As in "operating income + D&A (EBITDA)", and "EBITDA (D&A from the cash flows)"."""
     follows = _neighbour(reversed(before), "close")
-    if follows and follows.id in vocabulary().ratios:
-        if token.id in {item.id for item in vocabulary().inputs(follows.id)}:
-            return True
+    ratio = follows.id if follows and follows.id in vocabulary().ratios else None
+    if ratio and token.id in {item.id for item in vocabulary().inputs(ratio)}:
+        return True
     return token.id in vocabulary().ratios and follows is not None and has_operator(before)
 
 

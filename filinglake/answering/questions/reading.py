@@ -39,6 +39,8 @@ _NOT_MEANT = re.compile(
     r" (?!\w+ing\b)[^,.?;()]*",
     re.IGNORECASE,
 )
+# Several definitions take about half of this. The grammar's time grows with its square.
+_MOST_TOKENS = 200
 _CALENDAR = re.compile(r"\bCY ?'?\d")
 _PHRASES_OF_A_SUM = frozenset({"count", "quantity", "cagr", "growth", "share", "percent"})
 
@@ -57,7 +59,12 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
 
     text = read_periods(_NOT_MEANT.sub(" ", plain_signs(text)))[1]
     text = spell_out(without_instructions(text))[0]
-    clauses = sort_clauses(sentences(plain_signs(without_possessives(text))))
+    said = sentences(plain_signs(without_possessives(text)))
+    if sum(map(len, said)) > _MOST_TOKENS:
+        request.subject = text.replace(COMPANY, "")
+        request.problem = f"It has over {_MOST_TOKENS} words, too many to read as a calculation."
+        return request
+    clauses = sort_clauses(said)
     main = _with_verb_as_figure(_without_source(clauses.main, request))
     main = [_for_unit(token, request.presentation, main) for token in main]
     main = clauses.main = _without_harmless(main)
@@ -74,6 +81,7 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
     first = next((t for t in main if t.kind in (*OPERANDS, *OPERATORS)), Token(""))
     request.goes_on = first.kind in OPERATORS and (first.kind != "share" or first.words[0] == "as")
     request.loose_words = [token.text for token in main if token.kind == "loose"]
+    request.states_formula = bool(clauses.definitions) or ("open" in kinds and has_operator(main))
     request.other_words = [token.text for token in main if token.kind == "word"]
     if "percent" in kinds and not request.presentation.form:
         request.presentation = replace(request.presentation, form="percent")

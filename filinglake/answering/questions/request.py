@@ -31,7 +31,8 @@ class Request:
     wants: Wanted = "words"
     """A verdict is a yes or a no."""
     names_figure: bool = False
-    """It names a line item or a ratio, so that a passage is no answer."""
+    """It names a line item or a ratio."""
+    states_formula: bool = False
     other_words: list[str] = field(default_factory=list)
     """Those that are neither figures, periods, keywords nor fillers."""
     loose_words: list[str] = field(default_factory=list)
