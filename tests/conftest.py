@@ -1,12 +1,18 @@
 import os
+import sys
 from pathlib import Path
 
+import absl.logging
 import pytest
 from hypothesis import settings
 
 import filinglake  # noqa: F401  (switches telemetry off before any test imports a dependency)
 
 pytest_plugins = ["tests.edgar_server", "tests.lakes", "tests.services"]
+
+# rouge-score brings this handler. When any library reconfigures logging while a test has
+# redirected stderr, it would close pytest's capture file.
+absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

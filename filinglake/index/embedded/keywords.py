@@ -7,6 +7,7 @@ deleted document, so the term statistics are those of a clean build.
 import os
 import shutil
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
@@ -54,6 +55,11 @@ class SegmentWriter:
         if stored:
             document.add_bytes("stored", stored)
         self._writer.add_document(document)
+
+    def close(self) -> None:
+        """After a failure, keeps Tantivy's thread from writing into a folder being deleted."""
+        with suppress(ValueError, RuntimeError):
+            self._writer.wait_merging_threads()
 
     def finish(self) -> dict[str, Any]:
         """Tantivy's description of the segment, and the names of its files."""

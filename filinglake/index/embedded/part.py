@@ -2,6 +2,7 @@
 
 import mmap
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -66,14 +67,17 @@ def _rows(
 
 
 def _write_segments(folder: Path, pages: list[IndexedPage]) -> dict[str, Any]:
-    page_writer, chunk_writer = SegmentWriter("page", folder), SegmentWriter("chunk", folder)
-    for page in pages:
-        fields, chunks = page_terms(page)
-        tags = page_tags(page)
-        page_writer.add(fields, tags, dump_page(page))
-        for text in chunks:
-            chunk_writer.add({"text": text}, tags)
-    return {"page": page_writer.finish(), "chunk": chunk_writer.finish()}
+    with (
+        closing(SegmentWriter("page", folder)) as page_writer,
+        closing(SegmentWriter("chunk", folder)) as chunk_writer,
+    ):
+        for page in pages:
+            fields, chunks = page_terms(page)
+            tags = page_tags(page)
+            page_writer.add(fields, tags, dump_page(page))
+            for text in chunks:
+                chunk_writer.add({"text": text}, tags)
+        return {"page": page_writer.finish(), "chunk": chunk_writer.finish()}
 
 
 def _write_arrays(path: Path, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
