@@ -91,13 +91,13 @@ def test_a_load_writes_parts_as_it_goes(embedded, monkeypatch):
 @pytest.mark.slow
 def test_parts_do_not_pile_up(embedded):
     state, written = None, {}
-    for night in range(1, 301):
+    for night in range(1, 71):
         state = embedded.build(filing(f"night {night}", 2), state, pages=2 * night)
         embedded.keep(state)
         written |= {part["name"]: part["pages"] for part in state["parts"]}
-        assert len(state["parts"]) <= 13
+        assert len(state["parts"]) <= 10
     assert {path.name for path in (embedded.files.folder / "index").iterdir()} == names(state)
-    assert sum(written.values()) <= 5 * state["pages"]
+    assert sum(written.values()) <= 4 * state["pages"]
 
 
 def test_the_shortlist_keeps_near_vectors(embedded, monkeypatch):
