@@ -1,6 +1,5 @@
 """The way from one request to its answer: cells first, then evidence."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from filinglake.answering.audit import Trail
@@ -14,12 +13,16 @@ from filinglake.answering.questions.request import Request
 from filinglake.answering.results import Answer, Evidence, Inquiry, NoAnswerError, abstention
 from filinglake.answering.scope import Scope
 from filinglake.answering.shelf import Shelf
+from filinglake.index.interface import Filter
 from filinglake.retrieval.searcher import Searcher
 from filinglake.settings.answering import AnsweringSettings
 
 if TYPE_CHECKING:
     from filinglake.answering.conversation import Conversation
     from filinglake.answering.evidence.model import ModelJudges
+
+# So many pages are looked at for a second filing that could be meant.
+_RIVALS = 10
 
 
 class Work:
@@ -97,17 +100,31 @@ class Work:
             return abstention(request.problem or "It names no figure of the statements.")
         ledgers = [Ledger(company.name, own, self._shelf) for company, own in filings.items()]
         try:
-            return calculate(request, ledgers or [self._excerpt()])
+            return calculate(request, ledgers) if ledgers else self._from_excerpts()
         except NoAnswerError as reason:
             return abstention(str(reason))
 
-    def _excerpt(self) -> Ledger:
-        """With no company named, only a filing that itself names none can be meant."""
-        best = self._searcher.search(self._request.text, 1, within=self._scope.where).hits
-        if not best or best[0].company:
+    def _from_excerpts(self) -> Answer:
+        """With no company named, only a filing that names none can be meant, and only one."""
+        hits = self._searcher.search(self._request.text, _RIVALS, within=self._scope.where).hits
+        if not hits or hits[0].company:
             raise NoAnswerError("It names no company of the lake. Name one, or give --company.")
-        where = replace(self._scope.where, filing_ids=[best[0].filing_id])
-        return Ledger(None, self._searcher.tools.index.filings(where), self._shelf)
+
+        def from_filing(id: str) -> Answer:
+            filings = self._searcher.tools.index.filings(Filter(filing_ids=[id]))
+            return calculate(self._request, [Ledger(None, filings, self._shelf)])
+
+        best, *others = dict.fromkeys(hit.filing_id for hit in hits)
+        answer = from_filing(best)
+        for id in others:
+            try:
+                rival = from_filing(id)
+            except NoAnswerError:
+                continue
+            if rival.value != answer.value:
+                names = " and ".join(each.citations[0].document for each in (answer, rival))
+                raise NoAnswerError(f"It names no company, and {names} give different figures.")
+        return answer
 
     def _useful(self, judges: "RuleJudges | ModelJudges") -> list[Passage]:
         inquiry, settings = self._inquiry, self._settings

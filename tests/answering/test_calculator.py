@@ -7,6 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from filinglake import Lake
+from tests.lakes import call
+
 Q = "Quillhaven"
 
 
@@ -237,3 +240,15 @@ def test_any_jumble_is_answered_from_cells_or_declined(demo, pieces):
     answer = demo.ask(f"Quillhaven {' '.join(pieces)}")
     assert answer.answer
     assert answer.value is None or (answer.inputs and answer.citations and answer.formula)
+
+
+def test_excerpts_that_name_no_company_answer_only_if_they_agree(tmp_path):
+    for name, rent in (("a", 12), ("b", 15)):
+        rows = f"| Rent | ${rent} | $10 |\n| Postage | 3 | 2 |\n"
+        table = f"(In millions)\n\n| | 2019 | 2018 |\n|---|---|---|\n{rows}"
+        (tmp_path / f"{name}.md").write_text(f"Office costs were as follows.\n\n{table}")
+    built = call("build", *tmp_path.iterdir(), "--lake", tmp_path / "lake", "--profile=lexical")
+    assert built.status == 0, built.err
+    lake = Lake.open(tmp_path / "lake")
+    assert lake.ask("How much was the postage in 2019?").value == 3
+    assert lake.ask("How much was the rent in 2019?").value is None

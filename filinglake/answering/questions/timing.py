@@ -44,7 +44,8 @@ _PIECES = {
     "months": rf"(?:first )?(?:{'|'.join(_MONTHS)})[ -]months?|9m|6m",
     "weeks": rf"(?:\d\d|{'|'.join(_WEEKS)})(?:[ -][a-z]+)?[ -]weeks?",
     "to_date": r"year[ -]to[ -]date|(?:so|thus) far",
-    "span": rf"(?:(?:last|past|trailing) )?(?!one|zero|0|1\b){_COUNT}[ -]?(?:fiscal )?(?:years?|yrs?)",
+    "span": rf"(?:(?:last|past|trailing) )?(?!one|zero|0|1\b){_COUNT}"
+    r"[ -]?(?:fiscal )?(?:years?|yrs?)",
     "last": rf"last {_UNIT}",
     "current": rf"(?:latest|most recent|current|this|that|same) {_UNIT}"
     r"|latest(?! reported)|most recent",
