@@ -94,8 +94,12 @@ def _result(
 ) -> Result:
     asked = request.presentation
     is_change = operation in ("change", "growth", "cagr")
+    measured = 0 if request.compared_with and "than" in request.keywords else request.measured
     is_reversed = (
-        is_change and periods[0] < periods[-1] and bool(request.keywords & {"than", "exceed"})
+        is_change
+        and measured is not None
+        and len(periods) == 2
+        and periods[measured] < max(periods)
     )
     periods = [min(periods), max(periods)] if is_change else sorted(periods)
     values = [calculator.value(expression, period) for period in periods]

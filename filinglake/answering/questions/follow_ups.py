@@ -53,9 +53,10 @@ def _following(earlier: Request, new: Request) -> Request:
 
 def _carry_periods(merged: Request, earlier: Request, new: Request, compares: bool) -> None:
     if len(new.periods) > 1:
-        merged.periods, merged.moves = new.periods, []
+        merged.periods, merged.moves, merged.measured = new.periods, [], new.measured
         return
     merged.periods, merged.moves = earlier.periods, earlier.moves
+    merged.measured = earlier.measured
     if not new.periods:
         return
     when = new.periods[0]

@@ -72,6 +72,7 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
     kinds = kinds_in(main)
     request.keywords = kinds | ({"calendar"} if _CALENDAR.search(question) else set())
     request.periods = completed([token.when for token in main if token.when])
+    request.measured = _measured(main) if len(request.periods) == 2 else None
     request.years = next((int(token.number) for token in main if token.kind == "years"), None)
     request.basis = (
         "original" if "original" in kinds else "restated" if "restated" in kinds else None
@@ -95,6 +96,17 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
         add_readings(request, clauses)
     request.anchor = request.periods
     return request
+
+
+def _measured(tokens: list[Token]) -> int | None:
+    """The first in "higher in 2023 than in 2024", the second in "higher than in 2023 in 2024"."""
+    kinds = [token.kind for token in tokens if token.kind != "filler"]
+    at = next((at for at, kind in enumerate(kinds) if kind in ("than", "exceed")), None)
+    if at is None or "when" not in kinds[at:] or any(t.when and t.when.through for t in tokens):
+        return None
+    if "when" in kinds[:at]:
+        return 0
+    return 1 if kinds[at + 1] == "when" else None
 
 
 def _without_companies(question: str, directory: Directory, request: Request) -> str:

@@ -46,6 +46,8 @@ class Request:
     operation: Operation | None = None
     """Of a follow-up that names no figure."""
     periods: list[When] = field(default_factory=list)
+    measured: int | None = None
+    """Which of two periods is measured against the other, if "than" or "exceed" says."""
     years: int | None = None
     """The 3 of "three-year average"."""
     anchor: list[When] = field(default_factory=list)
