@@ -17,9 +17,7 @@ _FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or dis
 
 def run() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    status = main()
-    gc.freeze()  # Spares the last scan, on exit.
-    sys.exit(status)
+    sys.exit(main())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
