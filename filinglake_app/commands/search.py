@@ -13,7 +13,8 @@ from filinglake_app.output import DONE, show, show_json, tell
 from filinglake_app.queries import answer_queries
 
 _WIDTH = 96
-_PASSAGE_LINES = 8
+# Any chunk fits, so that its evidence is never cut off. A whole page may not.
+_PASSAGE_LINES = 40
 
 
 def run(args: Namespace) -> int:
@@ -46,12 +47,16 @@ def show_result(result: SearchResult) -> None:
         show(f"{hit.rank}. {citation(hit)}")
         if hit.section:
             show(f"   {textwrap.shorten(hit.section, _WIDTH, placeholder=' …')}")
-        lines = [part for line in hit.text.split("\n") for part in textwrap.wrap(line, _WIDTH)]
+        lines = [part for line in hit.text.split("\n") for part in _wrapped(line)]
         for line in lines[:_PASSAGE_LINES] + ["…"] * (len(lines) > _PASSAGE_LINES):
             show(f"     {line}")
         show()
     if not result.hits:
         show("No page matches.")
+
+
+def _wrapped(line: str) -> list[str]:
+    return [line] if line.startswith("|") else textwrap.wrap(line, _WIDTH)
 
 
 def describe(understood: dict[str, Any]) -> str:

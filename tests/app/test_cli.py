@@ -66,6 +66,7 @@ def test_the_demo_builds_searches_and_evaluates(tmp_path):
     shown = call("demo", "--lake", tmp_path / "demo lake")
     assert shown.status == 0, shown.err
     assert "quillhaven_2024_10k.pdf, page 9" in shown.out
+    assert "| Purchases of property, plant and equipment | (212) |" in shown.out
     assert "PageRec" in shown.out
     again = call("demo", "--lake", tmp_path / "demo lake", "--json").json
     assert (again["build"]["parsed"], again["build"]["embedded"]) == (0, 0)
