@@ -23,7 +23,7 @@ from filinglake.storage.releases import Releases
 from filinglake.storage.schemas import PAGE_INDEX
 
 # Until a lake has figures of its own: bytes, then characters, that one core does in a second.
-_USUAL_RATES = {"parse": 2e6, "chunk": 3e6, "embed": 1.2e5, "page_index": 1e7, "search_index": 2e6}
+_USUAL_RATES = {"parse": 1e6, "chunk": 2e6, "embed": 2e5, "page_index": 3e7, "search_index": 3e6}
 _USUAL_CHARACTERS_PER_BYTE = 0.25
 _START_UP_SECONDS = 8
 
