@@ -1,12 +1,17 @@
 """Fixtures for the services that `infra/services.sh` runs."""
 
 import os
+import shutil
 import uuid
 from urllib.parse import urlsplit
 
 import pytest
 
 from filinglake.storage.files import LakeFiles
+
+needs_java = pytest.mark.skipif(
+    not (shutil.which("java") or os.environ.get("JAVA_HOME")), reason="install Java 17 or 21"
+)
 
 
 def _address(variable, service):

@@ -8,6 +8,7 @@ from filinglake.evaluation.rerank_batches import BatchScorer, reading_plan
 from filinglake.evaluation.running import evaluate
 from filinglake.evaluation.suites.financebench import load_financebench
 from filinglake.lake import Lake
+from tests.services import needs_java
 
 pytestmark = pytest.mark.slow
 
@@ -25,7 +26,7 @@ def hits_of(lake, questions, scorer=None):
     return [asked.found.hits for asked in result.asked.values()]
 
 
-@pytest.mark.parametrize("engine", ["local", "spark"])
+@pytest.mark.parametrize("engine", ["local", pytest.param("spark", marks=needs_java)])
 def test_batches_rank_as_single_searches_do(engine, lexical_lake, demo_folder, monkeypatch):
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     lake = Lake.open(lexical_lake, settings={"build.engine": engine})

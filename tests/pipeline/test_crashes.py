@@ -113,7 +113,7 @@ def test_kill_9_at_random_moments(own_lake, given, undisturbed):
 @pytest.mark.parametrize(("spare_kb", "runs_in"), [(400, ""), (100, "runs"), (700, "runs")])
 def test_a_full_disk(tmp_path, lexical_lake, given, undisturbed, spare_kb, runs_in):
     """With Dagster's runs on another disk, it is the tables that find no room."""
-    if subprocess.run(["unshare", "--map-root-user", "--mount", "true"]).returncode:
+    if subprocess.run("unshare --map-root-user --mount true", shell=True).returncode:
         pytest.skip("a small disk needs a mount namespace")
     (tmp_path / "disk").mkdir()
     (tmp_path / "runs").mkdir()

@@ -21,9 +21,10 @@ from filinglake.storage.schemas import PAGES
 from spark_jobs.balancing import balanced
 from spark_jobs.engine import SparkEngine
 from tests.lakes import call
+from tests.services import needs_java
 from tests.spark.comparing import assert_same_tables
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, needs_java]
 
 QUESTION = "What were Glimmerfield's total assets in 2024?"
 

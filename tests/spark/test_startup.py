@@ -18,6 +18,7 @@ from spark_jobs.jars import DELTA_JARS, S3_JARS, Jar, fetch
 from spark_jobs.session import launch_properties
 from spark_jobs.tasks import MapStage
 from tests.lakes import call
+from tests.services import needs_java
 
 
 @pytest.fixture
@@ -49,6 +50,7 @@ def test_a_missing_extra_is_named(build_on_spark, monkeypatch):
     assert "its `spark` extra" in build_on_spark().err
 
 
+@needs_java
 def test_a_folder_of_jars_is_used_without_fetching_and_no_secret_is_on_the_command_line(tmp_path):
     chosen = {"spark.jars": tmp_path, "spark.master": "spark://127.0.0.1:1"}
     settings = Choices.gather(overrides=chosen | {"storage.secret_access_key": "hush"}).over()
@@ -65,6 +67,7 @@ def test_a_folder_of_jars_is_used_without_fetching_and_no_secret_is_on_the_comma
 
 
 @pytest.mark.slow
+@needs_java
 def test_jars_come_from_a_mirror_and_a_damaged_one_is_not_kept(tmp_path):
     served = tmp_path / "mirror" / "org" / "example" / "thing" / "1"
     served.mkdir(parents=True)

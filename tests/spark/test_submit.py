@@ -14,6 +14,7 @@ from filinglake.settings.root import Choices
 from filinglake.storage.schemas import CHUNKS
 from spark_jobs import engine
 from spark_jobs.submit import SCRIPTS
+from tests.services import needs_java
 
 
 def test_every_step_has_a_script_that_runs_it():
@@ -23,6 +24,7 @@ def test_every_step_has_a_script_that_runs_it():
 
 
 @pytest.mark.slow
+@needs_java
 def test_dagster_launches_a_job_and_receives_its_log_counts_and_checks(own_lake, monkeypatch):
     monkeypatch.delattr(engine, "start_session")  # All of the work must be the job's.
     settings = {"build.engine": "spark", "spark.launch": "submit", "chunking.max_tokens": 64}

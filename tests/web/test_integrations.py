@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from filinglake import Lake
+from tests.services import needs_java
 
 PAGE = (Path(__file__).parents[2] / "docs/integrations.md").read_text("utf-8")
 EXAMPLES = {
@@ -38,6 +39,7 @@ def test_polars(run):
 
 
 @pytest.mark.slow
+@needs_java
 def test_spark(run, served_lake, monkeypatch):
     from spark_jobs.session import start_session
 
