@@ -20,3 +20,10 @@ class Stage(Section):
 
     @abstractmethod
     def run(self, search: Search) -> Details: ...
+
+
+def known_signals(weights: dict[str, float], usual: dict[str, float]) -> dict[str, float]:
+    """Validates a stage's replacements for its usual weights."""
+    if unknown := sorted(weights.keys() - usual.keys()):
+        raise ValueError(f"there is no signal {unknown[0]!r}, but {', '.join(usual)}")
+    return weights

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveInt, field_validator
 
 from filinglake.retrieval.features import WEIGHTS, score_pages
 from filinglake.retrieval.page_text import PageText
-from filinglake.retrieval.stages.base import Details, Stage
+from filinglake.retrieval.stages.base import Details, Stage, known_signals
 from filinglake.retrieval.state import Candidate, Search
 from filinglake.settings.retrieval import FEATURES, RetrievalSettings
 
@@ -30,9 +30,7 @@ class Rerank(Stage):
     @field_validator("weights")
     @classmethod
     def _known(cls, weights: dict[str, float]) -> dict[str, float]:
-        if unknown := sorted(weights.keys() - WEIGHTS.keys()):
-            raise ValueError(f"there is no signal {unknown[0]!r}, but {', '.join(WEIGHTS)}")
-        return weights
+        return known_signals(weights, WEIGHTS)
 
     def model_in(self, settings: RetrievalSettings) -> str | None:
         return self.model or getattr(settings, f"{self.role}_model")

@@ -13,7 +13,7 @@ from pydantic import Field, field_validator
 
 from filinglake.index.terms import terms
 from filinglake.retrieval.page_text import PageText
-from filinglake.retrieval.stages.base import Details, Stage
+from filinglake.retrieval.stages.base import Details, Stage, known_signals
 from filinglake.retrieval.state import Search
 
 WEIGHTS = {
@@ -71,9 +71,7 @@ class Wording(Stage):
     @field_validator("weights")
     @classmethod
     def _known(cls, weights: dict[str, float]) -> dict[str, float]:
-        if unknown := sorted(weights.keys() - WEIGHTS.keys()):
-            raise ValueError(f"there is no signal {unknown[0]!r}, but {', '.join(WEIGHTS)}")
-        return weights
+        return known_signals(weights, WEIGHTS)
 
     def run(self, search: Search) -> Details:
         share = self.routed if search.route and search.route.targets else 1
