@@ -8,7 +8,7 @@ ANNUAL_REPORT = "ANNUAL REPORT"
 
 _ANNUAL = ("10-K", "10-K405", "10-KT", "10-KSB", "10-KSB40", "20-F", "40-F", "11-K", "ARS")
 _QUARTERLY = ("10-Q", "10-QT", "10-QSB")
-_CURRENT = ("8-K", "6-K")
+_CURRENT = ("8-K", "8-K12B", "8-K12G3", "8-K15D5", "6-K")
 _OTHER = ("DEF 14A", "S-1", "S-3", "S-4", "S-8", "F-1", "F-3", "F-4", EARNINGS, TRANSCRIPT)
 _NICKNAMES = {
     "PROXY": "DEF 14A",
@@ -44,6 +44,10 @@ def is_quarterly(form: str | None) -> bool:
 
 def is_current(form: str | None) -> bool:
     return _original(form) in _CURRENT
+
+
+def is_amendment(form: str | None) -> bool:
+    return (form or "").endswith("/A")
 
 
 def _original(form: str | None) -> str:
