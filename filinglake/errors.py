@@ -19,3 +19,8 @@ class UnreadableInputError(FilinglakeError):
 
 class SkippedInputError(FilinglakeError):
     """An input is sound but not meant to be indexed. A build counts it and goes on."""
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error, short enough to quote in one of ours."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__

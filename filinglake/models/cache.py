@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Literal
 
 from platformdirs import user_cache_path
 
@@ -15,6 +16,8 @@ from filinglake.errors import FilinglakeError
 from filinglake.models.files import folder_stamp, local_folder
 from filinglake.models.spec import EncoderSpec
 from filinglake.settings.encoder import EncoderSettings
+
+Role = Literal["encoder", "reranker"]
 
 GRAPH = "model.onnx"
 TOKENIZER = "tokenizer.json"
@@ -41,15 +44,12 @@ def digest(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def resolve(settings: EncoderSettings, exporter: str = "export") -> EncoderSpec:
-    """The encoder that the settings name, with its export in the cache.
-
-    `exporter` is the module of this package that makes the export.
-    """
+def resolve(settings: EncoderSettings, role: Role = "encoder") -> EncoderSpec:
+    """The model that the settings name, with its export in the cache."""
     assert settings.model is not None
     folder = local_folder(settings.model)
     source = [str(folder), folder_stamp(folder)] if folder else [settings.model, settings.revision]
-    key = digest(source, settings.query_prompt, settings.document_prompt, exporter)
+    key = digest(source, settings.query_prompt, settings.document_prompt, role)
     record = cache_folder() / f"{key}.json"
     if spec := _recorded(record):
         return spec
@@ -58,8 +58,8 @@ def resolve(settings: EncoderSettings, exporter: str = "export") -> EncoderSpec:
 
     try:
         cache_folder().mkdir(parents=True, exist_ok=True)
-        with FileLock(cache_folder() / "lock"):
-            return _recorded(record) or _export(settings, record, exporter)
+        with FileLock(cache_folder() / f"{role}.lock"):
+            return _recorded(record) or _export(settings, record, role)
     except OSError as error:
         raise FilinglakeError(
             f"Could not write to the model cache {cache_folder()} ({error.strerror}). "
@@ -91,15 +91,15 @@ def _recorded(record: Path) -> EncoderSpec | None:
     return spec if export_folder(spec.fingerprint).exists() else None
 
 
-def _export(settings: EncoderSettings, record: Path, exporter: str) -> EncoderSpec:
-    """Runs under the lock. A subprocess keeps torch's memory and import out of the caller."""
+def _export(settings: EncoderSettings, record: Path, role: Role) -> EncoderSpec:
+    """Runs under the role's lock. A subprocess keeps torch out of the caller."""
     logger.info("Preparing %s. This is done once on each machine.", settings.model)
-    for abandoned in cache_folder().glob("staging-*"):
+    for abandoned in cache_folder().glob(f"staging-{role}-*"):
         shutil.rmtree(abandoned, ignore_errors=True)
-    staging = cache_folder() / f"staging-{os.urandom(6).hex()}"
+    staging = cache_folder() / f"staging-{role}-{os.urandom(6).hex()}"
     staging.mkdir()
     try:
-        _run_exporter(settings, staging, exporter)
+        _run_exporter(settings, staging, role)
         spec = EncoderSpec.model_validate_json((staging / SPEC).read_bytes())
         for file in staging.iterdir():
             with file.open("r+b") as written:
@@ -120,8 +120,8 @@ def _export(settings: EncoderSettings, record: Path, exporter: str) -> EncoderSp
     return spec
 
 
-def _run_exporter(settings: EncoderSettings, staging: Path, exporter: str) -> None:
-    command = [sys.executable, "-P", "-m", f"filinglake.models.{exporter}"]
+def _run_exporter(settings: EncoderSettings, staging: Path, role: Role) -> None:
+    command = [sys.executable, "-P", "-m", "filinglake.models.export", role]
     process = subprocess.run(
         [*command, settings.model_dump_json(), str(staging)],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},

@@ -4,7 +4,7 @@ import hashlib
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from filinglake.errors import FilinglakeError, UsageError
+from filinglake.errors import FilinglakeError, UsageError, first_line
 
 # Repositories also hold notes and other frameworks' weights, which change no vector.
 _MODEL_FILES = (
@@ -90,9 +90,8 @@ def fetch_model(model: str, revision: str | None) -> tuple[Path, str | None]:
         if not any(folder.glob("*.safetensors")):
             folder = download(_OLDER_WEIGHTS)
     except Exception as error:  # The client raises its own, its HTTP library's and the system's.
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise FilinglakeError(
-            f"Could not download the model {model} ({cause}). Check the name and the "
+            f"Could not download the model {model} ({first_line(error)}). Check the name and the "
             "connection, set encoder.model to a folder that holds the model, or build "
             "without one: --profile lexical."
         ) from error

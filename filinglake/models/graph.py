@@ -21,7 +21,7 @@ _CALIBRATION_COSINE = 0.991
 # Architectures in which every token attends to every other, with no bias by position.
 _PLAIN_ATTENTION = {"bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta"}
 # The first with a standard Attention, which is a fifth faster than ONNX Runtime's older ones.
-OPSET = 23
+_OPSET = 23
 
 
 class _OneText(torch.nn.Module):
@@ -57,16 +57,31 @@ def _fused_attention(
         {"q_num_heads": heads, "kv_num_heads": heads, "scale": scaling},
         dtype=torch.float32,
         shape=inputs[0].shape,
-        version=OPSET,
+        version=_OPSET,
     )
     return output, None
 
 
-def fuse_attention(transformer: Any) -> None:
-    """After this the model can be exported, but no longer run."""
+def calibration_passages() -> list[str]:
+    return Path(__file__).with_name("calibration.txt").read_text(encoding="utf-8").split("\n\n")
+
+
+def trace(network: torch.nn.Module, transformer: Any, sample: torch.Tensor, folder: Path) -> None:
+    """After this the network, of which `transformer` is a part, can no longer run."""
     if transformer.config.model_type in _PLAIN_ATTENTION:
         AttentionInterface.register("fused", _fused_attention)
         transformer.set_attn_implementation("fused")
+    torch.onnx.export(
+        network,
+        (sample,),
+        folder / GRAPH,
+        dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
+        opset_version=_OPSET,
+        # Weights in a file of their own are mapped, not read: rows of the vocabulary that
+        # no text uses cost neither time nor memory.
+        external_data=True,
+        verbose=False,
+    )
 
 
 @torch.no_grad()
@@ -76,26 +91,14 @@ def write_graph(model: SentenceTransformer, spec: EncoderSpec, folder: Path) -> 
     if not pools_prompt and (spec.query_prompt or spec.document_prompt):
         raise ValueError("The model leaves its prompt out of the pooling, and the graph cannot.")
     tokenizer = PromptedTokenizer(spec, folder)
-    texts = Path(__file__).with_name("calibration.txt").read_text(encoding="utf-8").split("\n\n")
+    texts = calibration_passages()
     texts.append(" ".join(texts))  # One text that fills the window.
     expected = model.encode_query(texts, prompt=spec.query_prompt, normalize_embeddings=True)
     samples = [torch.tensor([tokenizer.query_ids(text)]) for text in texts]
 
     network = _OneText(model).eval()
     quantize(network, samples, _CALIBRATION_COSINE)
-    fuse_attention(network.transformer)
-    torch.onnx.export(
-        network,
-        (samples[0],),
-        folder / GRAPH,
-        input_names=["input_ids"],
-        dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
-        opset_version=OPSET,
-        # Weights in a file of their own are mapped, not read: rows of the vocabulary that
-        # no text uses cost neither time nor memory.
-        external_data=True,
-        verbose=False,
-    )
+    trace(network, network.transformer, samples[0], folder)
 
     actual = OnnxRuntime(folder, tokenizer).embed(texts, query=True)
     cosine = np.mean(np.sum(actual * expected, axis=1))

@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 from pydantic import BaseModel, ConfigDict, ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
-from filinglake.errors import FilinglakeError, UsageError
+from filinglake.errors import FilinglakeError, UsageError, first_line
 from filinglake.settings.language import LanguageSettings
 from filinglake.storage.files import LakeFiles
 from filinglake.storage.hashing import text_hash
@@ -217,8 +217,9 @@ class LanguageModel:
         try:
             self._cache.write(name, reply.model_dump_json().encode())
         except Exception as error:  # obstore's errors share no base with the system's.
-            cause = str(error).split("\n")[0]
-            _log.warning(f"The reply was not cached ({cause}). Set language.cache=false.")
+            _log.warning(
+                f"The reply was not cached ({first_line(error)}). Set language.cache=false."
+            )
 
 
 @cache

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
 from tokenizers import Tokenizer
 
-from filinglake.errors import FilinglakeError, UsageError
+from filinglake.errors import FilinglakeError, UsageError, first_line
 from filinglake.models.cache import digest, require_same
 from filinglake.models.files import fetch_model, file_hashes
 from filinglake.models.spec import EncoderSpec
@@ -28,15 +28,22 @@ _DEFAULT_WINDOW = 512
 _BATCH_SIZE = 64
 
 
+def require_device(device: str, setting: str) -> None:
+    if device != "cpu" and (torch.device(device).index or 0) >= torch.cuda.device_count():
+        raise UsageError(
+            f"PyTorch finds no device {device}. Install its CUDA build on a machine with that"
+            f" GPU, or set {setting} to cpu."
+        )
+
+
 def open_model(folder: Path, device: str) -> SentenceTransformer:
     try:
         return SentenceTransformer(
             str(folder), device=device, local_files_only=True, model_kwargs={"dtype": torch.float32}
         )
     except Exception as error:  # Each kind of damaged or missing file has its own.
-        cause = str(error).strip().partition("\n")[0]
         raise FilinglakeError(
-            f"sentence-transformers could not load the model in {folder} ({cause}). "
+            f"sentence-transformers could not load the model in {folder} ({first_line(error)}). "
             "Set encoder.model to a complete sentence-transformers model."
         ) from error
 
@@ -106,11 +113,7 @@ class ReferenceRuntime:
     def load(
         cls, spec: EncoderSpec, device: str, tokenizer: PromptedTokenizer
     ) -> "ReferenceRuntime":
-        if device != "cpu" and (torch.device(device).index or 0) >= torch.cuda.device_count():
-            raise UsageError(
-                f"PyTorch finds no device {device}. Install its CUDA build on a machine with "
-                "that GPU, or set encoder.device to cpu."
-            )
+        require_device(device, "encoder.device")
         folder, _ = fetch_model(spec.model, spec.revision)
         require_same(
             spec, _fingerprint(folder, spec.query_prompt, spec.document_prompt, spec.max_tokens)

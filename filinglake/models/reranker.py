@@ -61,7 +61,7 @@ def export_reranker(model: str, settings: RetrievalSettings) -> Path:
             f"The reranker folder {model} does not exist. Put the model there, or change"
             " retrieval.heavy_model or retrieval.light_model."
         )
-    return export_folder(resolve(EncoderSettings(model=model), "reranker_export").fingerprint)
+    return export_folder(resolve(EncoderSettings(model=model), "reranker").fingerprint)
 
 
 def pair_array(pair: Encoding) -> NDArray[np.int64]:

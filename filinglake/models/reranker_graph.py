@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from sentence_transformers import CrossEncoder
 
-from filinglake.models.cache import GRAPH, TOKENIZER
-from filinglake.models.graph import OPSET, fuse_attention
+from filinglake.models.cache import TOKENIZER
+from filinglake.models.graph import calibration_passages, trace
 from filinglake.models.quantization import quantize
 from filinglake.models.reference import tokenizer_of
 from filinglake.models.reranker import OnnxReranker, pair_array
@@ -86,17 +86,7 @@ def write_graph(source: Path, folder: Path) -> None:
         layers = model.model.base_model.encoder.layer
         layers[-1] = _FirstTokenLayer(layers[-1])
     quantize(_FirstToken(network), samples, _CALIBRATION_COSINE)
-    fuse_attention(model.model)
-    torch.onnx.export(
-        network,
-        (samples[0],),
-        folder / GRAPH,
-        input_names=["pair"],
-        dynamic_shapes=({1: torch.export.Dim.DYNAMIC},),
-        opset_version=OPSET,
-        external_data=True,
-        verbose=False,
-    )
+    trace(network, model.model, samples[0], folder)
 
     exported = OnnxReranker(folder)
     actual = np.concatenate([exported.score(question, [passage]) for question, passage in pairs])
@@ -107,6 +97,6 @@ def write_graph(source: Path, folder: Path) -> None:
 
 def _calibration_pairs() -> list[tuple[str, str]]:
     """Each passage under its own opening words, and under those of another."""
-    texts = Path(__file__).with_name("calibration.txt").read_text(encoding="utf-8").split("\n\n")
+    texts = calibration_passages()
     openings = [" ".join(text.split()[:_QUESTION_WORDS]) for text in texts]
     return [(openings[at - shift], text) for at, text in enumerate(texts) for shift in (0, 1)]

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from sentence_transformers import CrossEncoder
 from transformers import AutoModel, AutoModelForCausalLM, AutoTokenizer, PretrainedConfig
 
-from filinglake.errors import FilinglakeError, UsageError
+from filinglake.errors import FilinglakeError, first_line
 from filinglake.models.permissions import require_trust
+from filinglake.models.reference import require_device
 from filinglake.models.reranker import Reranker
 from filinglake.settings.retrieval import RetrievalSettings
 
@@ -48,20 +49,15 @@ def open_reranker(model: str, device: str, settings: RetrievalSettings) -> Reran
 
 @contextmanager
 def loading(model: str, device: str) -> Iterator[None]:
-    if device != "cpu" and (torch.device(device).index or 0) >= torch.cuda.device_count():
-        raise UsageError(
-            f"PyTorch finds no device {device}. Install its CUDA build on a machine with that"
-            " GPU, or set retrieval.device to cpu."
-        )
+    require_device(device, "retrieval.device")
     try:
         yield
     except FilinglakeError:
         raise
     except Exception as error:  # The hub's client, and each kind of damaged file, has its own.
-        cause = str(error).strip().partition("\n")[0]
         raise FilinglakeError(
-            f"Could not load {model} ({cause}). Check the name and the connection, or set"
-            " a folder that holds the model."
+            f"Could not load {model} ({first_line(error)}). Check the name and the connection,"
+            " or set a folder that holds the model."
         ) from error
 
 

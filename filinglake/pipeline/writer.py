@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -65,8 +66,11 @@ def make_plan(
         settings = choices.over(remembered)
         if live and not candidate:
             settings = _without_rolled_back(settings, choices, head, live)
-    plan = Plan(files, settings, _encoder(settings, base), base, {})
-    prepare_search(settings)
+    # On a new machine both download and export a model, each on a core of its own.
+    with ThreadPoolExecutor(1) as beside:
+        prepared = beside.submit(prepare_search, settings)
+        plan = Plan(files, settings, _encoder(settings, base), base, {})
+        prepared.result()
     if candidate and live:
         if settings.parsing.ocr != Settings(**live.settings).parsing.ocr:
             raise UsageError("A candidate shares the live pages, so it cannot change parsing.ocr.")

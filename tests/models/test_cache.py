@@ -60,7 +60,7 @@ def assert_agrees(spec, model):
 @pytest.mark.slow
 def test_two_processes_share_one_export_of_a_folder(tmp_path):
     model = save_small_model(tmp_path / "model", pooling_mode="cls")
-    abandoned = cache_folder() / "staging-killed"
+    abandoned = cache_folder() / "staging-encoder-killed"
     abandoned.mkdir(parents=True)
 
     command = [sys.executable, "-c", PREPARE, "model"]
@@ -116,7 +116,7 @@ def test_a_failed_download_names_the_fixes(monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     with pytest.raises(FilinglakeError, match=r"download .*nobody/none.*folder.*--profile lexical"):
         prepare_encoder(EncoderSettings(model="nobody/none"))
-    assert [path.name for path in cache_folder().iterdir() if path.name != "lock"] == []
+    assert [path.name for path in cache_folder().iterdir() if path.suffix != ".lock"] == []
 
 
 @pytest.mark.parametrize(("model", "message"), [("./gone", "does not exist"), ("", "No encoder")])
