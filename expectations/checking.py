@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from expectations.loading import import_great_expectations
 from expectations.slices import Slice, changed_filings
 from expectations.verdict import Verdict
 from filinglake.pipeline.engine import Engine
@@ -26,6 +27,7 @@ _ACCOUNTS_FOR = {schemas.QUARANTINE: (schemas.INPUTS, schemas.OUTCOMES)}
 def check_table(plan: Plan, engine: Engine, table: Table) -> Verdict:
     verdict = Verdict()
     for scope in _slices(plan, engine, table):
+        import_great_expectations()
         from expectations.validation import validate
 
         found = validate(table, scope)
