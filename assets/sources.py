@@ -53,6 +53,8 @@ def raw_store(
     report = StepReport(seconds=time.perf_counter() - started)
     counts = build.intake.counts - before
     report.written[INPUTS.name] = counts["read"]
+    # The first check loads Great Expectations, which keeps one core busy for seconds.
+    build.begin_parsing()
     yield dg.MaterializeResult(
         asset_key="raw_store",
         metadata={

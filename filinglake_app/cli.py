@@ -7,17 +7,20 @@ import sys
 from collections.abc import Sequence
 
 from filinglake.errors import FilinglakeError, UsageError
+from filinglake.garbage import collect_rarely
 from filinglake_app.arguments import make_parser
 from filinglake_app.output import FAILED, INTERRUPTED, WRONG_CALL, tell
 
-# Libraries make millions of lasting objects as they load, and Python would keep scanning them.
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _FULL_DISK = ("No space left on device", "Disk quota exceeded", "database or disk is full")
 
 
 def run() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    sys.exit(main())
+    collect_rarely()
+    status = main()
+    # The scans on exit take a second or two. Without them, torch's extensions report leaks.
+    if "torch" not in sys.modules:
+        gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

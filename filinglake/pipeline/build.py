@@ -34,8 +34,8 @@ STEPS: dict[str, Step] = {
     "search_index": stage_index,
 }
 
-# A shorter stage is mostly start-up, and says little about how long a large one would take.
-_TELLING_SECONDS = 3
+# In a shorter stage, start-up and the head start of `begin_early` outweigh the rate.
+_TELLING_SECONDS = 10
 
 
 @dataclass
@@ -59,6 +59,11 @@ class Build:
 
     def take_in(self, files: Iterable[SourceFile]) -> None:
         take_in(self.engine.warehouse, files, self.intake, self.progress)
+
+    def begin_parsing(self) -> None:
+        steps.begin_early(
+            parse_stage(self.plan), self.engine, self.plan.settings.build.batch_filings
+        )
 
     def record(self, step: str, report: StepReport) -> None:
         total = self.totals.setdefault(step, StepReport())

@@ -53,8 +53,10 @@ class KnownFiles:
         batches = warehouse.stream(
             Query("SELECT signature FROM inputs WHERE signature IS NOT NULL")
         )
+        # `to_numpy` would import pandas.
+        parts = [np.from_dlpack(batch[0]) for batch in batches]
         self._signatures: NDArray[np.int64] = np.sort(
-            np.concatenate([np.empty(0, np.int64), *(batch[0].to_numpy() for batch in batches)])
+            np.concatenate([np.empty(0, np.int64), *parts])
         )
 
     def __contains__(self, file: SourceFile) -> bool:
@@ -70,8 +72,7 @@ def take_in(
 ) -> None:
     known = KnownFiles(warehouse)
     in_quarantine = set(intake.quarantined_before.values())
-    (latest,) = warehouse.stream(Query("SELECT MAX(added) AS at FROM inputs")).read_all()["at"]
-    added = latest.as_py() or datetime.now(UTC)
+    added: datetime | None = None
     rows: dict[str, dict[str, Any]] = {}
     committed = time.monotonic()
     try:
@@ -84,6 +85,7 @@ def take_in(
                     continue
                 intake.counts["read"] += 1
                 # Arrival order decides between versions, so it must hold if the clock steps back.
+                added = added or _last_arrival(warehouse)
                 added = max(datetime.now(UTC), added + timedelta(microseconds=1))
                 row, data = describe(file)
                 if data is not None:
@@ -123,6 +125,11 @@ def describe(file: SourceFile) -> tuple[dict[str, Any], bytes | None]:
         "size": len(data),
         "overrides": overrides,
     }, data
+
+
+def _last_arrival(warehouse: Warehouse) -> datetime:
+    (latest,) = warehouse.stream(Query("SELECT MAX(added) AS at FROM inputs")).read_all()["at"]
+    return latest.as_py() or datetime.now(UTC)
 
 
 def _commit(warehouse: Warehouse, rows: dict[str, dict[str, Any]]) -> None:

@@ -1,7 +1,8 @@
 """The local engine: a pool of workers, DataFusion and delta-rs. It needs no Java."""
 
 from collections.abc import Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
+from functools import partial
 from typing import Any
 
 import loky
@@ -11,12 +12,15 @@ import pyarrow.compute as pc
 from filinglake.index.interface import IndexLoader
 from filinglake.index.rows import INDEX_ROWS
 from filinglake.pipeline.engine import Advance, Stage, StageFunction, Work, weighed_batches
-from filinglake.pipeline.sandbox import close_sandboxes, worker_processes
+from filinglake.pipeline.sandbox import close_sandboxes, run_apart
 from filinglake.storage.delta import Query, Warehouse
 from filinglake.storage.schemas import Table
 
-# Starting worker processes takes longer than doing this many tasks without them.
+# Getting the worker processes ready takes longer than doing this many tasks without them.
 _TASKS_WORTH_PROCESSES = 8
+
+_Tasks = dict[Future[pa.RecordBatch], int]
+"""Each with its weight."""
 
 
 class LocalEngine:
@@ -24,7 +28,7 @@ class LocalEngine:
         self.warehouse = warehouse
         self.commit_scale = self._workers = workers or loky.cpu_count()
         self._threads = ThreadPoolExecutor(self._workers)
-        self._processes: loky.ProcessPoolExecutor | None = None
+        self._begun: dict[str, _Tasks] = {}
 
     def rows(self, query: Query) -> list[dict[str, Any]]:
         return list(self.warehouse.stream(query).read_all().to_pylist())
@@ -35,12 +39,18 @@ class LocalEngine:
     def norm_sql(self, column: str) -> str:
         return f"array_distance({column}, array_repeat(0.0, CAST(cardinality({column}) AS INT)))"
 
+    def begin(self, stage: Stage, work: Work) -> None:
+        """Sets the workers going, and writes nothing. `apply` takes their results over."""
+        self._begun = {self._identity(stage, work): self._submit(stage, work)}
+
     def apply(self, stage: Stage, work: Work, advance: Advance) -> dict[str, int]:
-        rows = self.warehouse.stream(Query(stage.source(work))).read_all()
         if stage.function is None:
+            rows = self._source(stage, work)
             advance(work.weight)
         else:
-            rows = self._map(stage, stage.function, rows, work.weight, advance)
+            begun = self._begun and self._begun.pop(self._identity(stage, work), None)
+            results = _results(begun or self._submit(stage, work), work.weight, advance)
+            rows = pa.Table.from_batches(results, stage.result_schema)
         written = {}
         for table in stage.outputs:
             output = rows if len(stage.outputs) == 1 else _unnested(rows, table)
@@ -63,40 +73,40 @@ class LocalEngine:
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         close_sandboxes()
-        if self._processes:
-            self._processes.shutdown(kill_workers=True)
 
-    def _map(
-        self, stage: Stage, function: StageFunction, rows: pa.Table, weight: int, advance: Advance
-    ) -> pa.Table:
+    def _source(self, stage: Stage, work: Work) -> pa.Table:
+        return self.warehouse.stream(Query(stage.source(work))).read_all()
+
+    def _identity(self, stage: Stage, work: Work) -> str:
+        """Equal only for the same query over the same versions of its tables."""
+        query = Query(stage.source(work))
+        return f"{query.sql} {sorted(self.warehouse.sources(query).items())}"
+
+    def _submit(self, stage: Stage, work: Work) -> _Tasks:
+        function, rows = stage.function, self._source(stage, work)
+        assert function
         # Views share their buffers, and would carry every row's text along with each task.
         rows = rows.cast(pa.schema(field.with_type(_plain(field.type)) for field in rows.schema))
-        tasks = list(weighed_batches(rows, stage.task_weight))
-        total = sum(size for _, size in tasks)
-        pool = self._pool(stage, len(tasks))
         # The heaviest go first, so that no worker is left with a long one at the end.
-        futures = {
-            pool.submit(function, batch): size
-            for batch, size in sorted(tasks, key=lambda task: -task[1])
-        }
-        try:
-            for future in as_completed(futures):
-                future.result()
-                advance(weight * futures[future] / total)
-        finally:
-            for future in futures:
-                future.cancel()
-        if not tasks:
-            advance(weight)
-        return pa.Table.from_batches([future.result() for future in futures], stage.result_schema)
+        tasks = sorted(weighed_batches(rows, stage.task_weight), key=lambda task: -task[1])
+        many = self._workers > 1 and len(tasks) >= _TASKS_WORTH_PROCESSES
+        if stage.runs_in == "processes" and many:
+            function = partial(run_apart, function)
+        return {self._threads.submit(function, batch): size for batch, size in tasks}
 
-    def _pool(self, stage: Stage, tasks: int) -> Executor:
-        if stage.runs_in == "threads" or self._workers == 1 or tasks < _TASKS_WORTH_PROCESSES:
-            return self._threads
-        if self._processes is None:
-            self._processes = worker_processes(self._workers)
-        pool: Executor = self._processes
-        return pool
+
+def _results(tasks: _Tasks, weight: int, advance: Advance) -> list[pa.RecordBatch]:
+    total = sum(tasks.values())
+    try:
+        for task in as_completed(tasks):
+            task.result()
+            advance(weight * tasks[task] / total)
+    finally:
+        for task in tasks:
+            task.cancel()
+    if not tasks:
+        advance(weight)
+    return [task.result() for task in tasks]
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:

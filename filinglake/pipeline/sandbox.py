@@ -1,6 +1,5 @@
-"""A child process for each reading thread, so that a hang or a crash costs one file."""
+"""A child process for each working thread, so that a hang or a crash costs one file."""
 
-import gc
 import sys
 import threading
 from collections.abc import Callable
@@ -10,27 +9,16 @@ import loky
 from loky.process_executor import TerminatedWorkerError
 
 from filinglake.errors import UnreadableInputError
+from filinglake.garbage import collect_rarely
 from filinglake.settings.parsing import ParsingSettings
 
 # Workers leave by themselves after this long without work, also if their parent was killed.
 _IDLE_SECONDS = 10
 _ONE_CORE = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
-# A filing is many small objects and few cycles, so Python's usual scans cost a tenth of a parse.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 Result = TypeVar("Result")
 
 _sandboxes: dict[int, loky.ProcessPoolExecutor] = {}
-
-
-def worker_processes(count: int, idle_seconds: float = _IDLE_SECONDS) -> loky.ProcessPoolExecutor:
-    return loky.ProcessPoolExecutor(
-        count,
-        timeout=idle_seconds,
-        initializer=gc.set_threshold,
-        initargs=(_OBJECTS_BETWEEN_COLLECTIONS,),
-        env=_ONE_CORE,
-    )
 
 
 def run_sandboxed(settings: ParsingSettings, function: Callable[..., Result], *args: Any) -> Result:
@@ -47,10 +35,19 @@ def run_sandboxed(settings: ParsingSettings, function: Callable[..., Result], *a
             ) from None
 
 
-def keep_sandbox(idle_seconds: float) -> None:
-    """Gives this thread a process that waits longer for work, for a caller who is waited for."""
+def run_apart(function: Callable[..., Result], *args: Any) -> Result:
+    """In the same process, but without limits: for work that needs a core of its own."""
+    result: Result = keep_sandbox().submit(function, *args).result()
+    return result
+
+
+def keep_sandbox(idle_seconds: float = _IDLE_SECONDS) -> loky.ProcessPoolExecutor:
+    """This thread's process. The first call decides how long it waits for work."""
     if (thread := threading.get_ident()) not in _sandboxes:
-        _sandboxes[thread] = worker_processes(1, idle_seconds)
+        _sandboxes[thread] = loky.ProcessPoolExecutor(
+            1, timeout=idle_seconds, initializer=collect_rarely, env=_ONE_CORE
+        )
+    return _sandboxes[thread]
 
 
 def close_sandboxes() -> None:
@@ -62,10 +59,8 @@ def _attempt(
     settings: ParsingSettings, function: Callable[..., Result], args: tuple[Any, ...]
 ) -> Result:
     thread = threading.get_ident()
-    if thread not in _sandboxes:
-        _sandboxes[thread] = worker_processes(1)
     try:
-        future = _sandboxes[thread].submit(_limited, settings.memory_mb, function, args)
+        future = keep_sandbox().submit(_limited, settings.memory_mb, function, args)
         result: Result = future.result(settings.timeout_seconds)
     except TerminatedWorkerError:
         _discard(thread)

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from filinglake.pipeline.catalogue import IN_QUARANTINE, wanted
 from filinglake.pipeline.engine import Engine, Stage, Work
+from filinglake.pipeline.local import LocalEngine
 from filinglake.pipeline.plan import Plan
 from filinglake.pipeline.progress import Progress
 from filinglake.pipeline.stages.chunk import chunk_stage
@@ -60,6 +61,8 @@ def parse(plan: Plan, engine: Engine, progress: Progress) -> StepReport:
     # `documents` is written first and deleted last, so it knows of every half-written filing.
     report.removed = _prune(engine, f"({wanted(plan)})", (FILINGS, TABLES, PAGES, DOCUMENTS))
     report.written[QUARANTINE.name] = _update_quarantine(engine)
+    if report.weight:
+        begin_early(chunk_stage(plan), engine)
     return report
 
 
@@ -107,6 +110,14 @@ def run_stage(
     report.weight += weight
     report.seconds += time.perf_counter() - started
     return report
+
+
+def begin_early(stage: Stage, engine: Engine, limit: int = PAGE_OF_KEYS) -> None:
+    """Lets idle cores start on a stage while the caller checks the tables before it."""
+    if isinstance(engine, LocalEngine):
+        weight = stage.commit_weight * engine.commit_scale
+        if work := next(works(engine, Query(stage.pending), weight, limit), None):
+            engine.begin(stage, work)
 
 
 def measure(engine: Engine, pending: Query) -> tuple[int, int]:

@@ -6,7 +6,6 @@ from typing import Any
 import pyarrow as pa
 
 from filinglake.errors import SkippedInputError, UnreadableInputError
-from filinglake.parsing.filing import parse_filing
 from filinglake.pipeline.stages.filing_rows import filing_rows, report_of
 from filinglake.settings.parsing import ParsingSettings
 from filinglake.storage.schemas import (
@@ -25,6 +24,9 @@ _RESULT = result_schema(OUTPUTS)
 def read_input(
     data: bytes, row: dict[str, Any], settings: ParsingSettings, recipe: str
 ) -> pa.RecordBatch:
+    # Imported here, so that the parent, which only names this function, need not load the readers.
+    from filinglake.parsing.filing import parse_filing
+
     lineage = {"filing_id": row["filing_id"], "input_hash": row["input_hash"], "recipe": recipe}
     try:
         parsed = parse_filing(data, row["name"], settings, json.loads(row["overrides"] or "{}"))
