@@ -1,9 +1,11 @@
 """Release records, and the one file that says which of them is live."""
 
+import os
 from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake.storage.files import LakeFiles
@@ -11,6 +13,9 @@ from filinglake.storage.lock import holder_token, write_fenced
 
 FORMAT_VERSION = 1
 HEAD_FILE = "filinglake.json"
+MODELS_FOLDER = "models"
+# Records name a model in the lake without the lake's own path, so that the lake can move.
+_OWN_MODEL = f': "$LAKE/{MODELS_FOLDER}/'.encode()
 
 
 class TableVersion(BaseModel, frozen=True):
@@ -61,13 +66,14 @@ class Releases:
 
     def __init__(self, files: LakeFiles) -> None:
         self.files = files
+        self._own_model = b": " + to_json(f"{files.local_folder / MODELS_FOLDER}{os.sep}")[:-1]
 
     def exist(self) -> bool:
         return self.files.exists(HEAD_FILE)
 
     def head(self) -> Head:
         try:
-            stored = self.files.read(HEAD_FILE)
+            stored = self._read(HEAD_FILE)
         except (FileNotFoundError, NotADirectoryError):
             raise UsageError(
                 f"There is no lake at {self.files.uri}. "
@@ -95,7 +101,7 @@ class Releases:
             write_fenced(self.files, HEAD_FILE, lambda: self._signed(self.head()))
 
     def add(self, release: Release) -> None:
-        write_fenced(self.files, _path(release.number), release.model_dump_json(indent=1).encode)
+        write_fenced(self.files, _path(release.number), lambda: self._stored(release))
 
     def forget(self, number: int) -> None:
         self.files.delete(_path(number))
@@ -122,7 +128,7 @@ class Releases:
         raise UsageError(f"There is no release or candidate {name!r}. See `filinglake status`.")
 
     def get(self, number: int) -> Release:
-        return Release.model_validate_json(self.files.read(_path(number)))
+        return Release.model_validate_json(self._read(_path(number)))
 
     def live(self) -> Release | None:
         number = self.head().live
@@ -136,7 +142,13 @@ class Releases:
 
     def _signed(self, head: Head) -> bytes:
         signed = head.model_copy(update={"writer": holder_token(self.files)})
-        return signed.model_dump_json(indent=1).encode()
+        return self._stored(signed)
+
+    def _stored(self, record: BaseModel) -> bytes:
+        return record.model_dump_json(indent=1).encode().replace(self._own_model, _OWN_MODEL)
+
+    def _read(self, path: str) -> bytes:
+        return self.files.read(path).replace(_OWN_MODEL, self._own_model)
 
 
 class _Format(BaseModel):
