@@ -34,8 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if "load" not in args:
         parser.print_help(sys.stderr)
         return WRONG_CALL
-    logging.getLogger("filinglake").handlers = [_Notices()]
-    logging.getLogger("filinglake").propagate = False
+    for logger in map(logging.getLogger, ("filinglake", "spark_jobs")):
+        logger.handlers, logger.propagate = [_Notices()], False
+        logger.setLevel(logging.INFO)
     try:
         status: int = args.load()(args)
         sys.stdout.flush()

@@ -1,11 +1,15 @@
 """Evaluation results as tables, for a terminal or for the docs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from filinglake.evaluation.metrics import MISSES
 from filinglake.evaluation.results import Result
 from filinglake.evaluation.summary import HEADLINE, Summary
-from filinglake_app.output import counted, show, show_table
+from filinglake_app.output import counted, show, show_table, tell
+
+if TYPE_CHECKING:
+    from filinglake.evaluation.tracking import Tracker
 
 Table = tuple[list[str], list[list[str]]]
 
@@ -41,6 +45,9 @@ def show_scores(summaries: Sequence[Summary]) -> None:
     first = summaries[0]
     release = f" on release {first.release}" if len(summaries) == 1 and first.release else ""
     show(f"{first.suite}: {counted(first.questions, 'question')}{release}")
+    if len({summary.release for summary in summaries}) > 1:
+        for each in summaries:
+            show(f"  {each.condition}: release {each.release}, {each.encoder or 'no encoder'}")
     show_table(*_scores(summaries))
 
 
@@ -56,6 +63,26 @@ def show_misses(results: Sequence[Result]) -> None:
             rank = f"rank {row['gold_rank']}" if row["gold_rank"] else "not in the top 20"
             show(f"{row['id']} ({result.condition}): wrong {row['miss']}, {rank}")
             show(f"  {row['question']}\n  gold: {row['gold']}\n  hits: {row['hits']}\n")
+
+
+def show_where(tracker: "Tracker | None", runs: int) -> None:
+    if tracker:
+        logged = f"Logged {counted(runs, 'run')} to MLflow in {tracker.place}."
+        show(f"\n{logged} `filinglake ui` shows them." if tracker.is_own else f"\n{logged}")
+
+
+def tell_left_out(reasons: dict[str, str], verb: str) -> None:
+    if reasons:
+        name, reason = next(iter(reasons.items()))
+        count = counted(len(reasons), "question")
+        tell(f"note: {count} could not be {verb}, such as {name}: {reason}. --json lists all.")
+
+
+def as_json(runs: Iterable[dict[str, Any]], tracker: "Tracker | None") -> dict[str, Any]:
+    return {
+        "runs": list(runs),
+        "tracking": tracker and (tracker.uri if tracker.is_own else tracker.place),
+    }
 
 
 def _scores(summaries: Sequence[Summary]) -> Table:

@@ -3,10 +3,12 @@
 import json
 import re
 import sys
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
 DONE, FAILED, WRONG_CALL, QUARANTINED, INTERRUPTED = 0, 1, 2, 3, 130
+WIDTH = 96
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -30,6 +32,20 @@ def show_table(headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     widths = [max(len(line[column]) for line in lines) for column in range(len(headings))]
     for line in lines:
         show("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def show_passage(text: str, indent: int, most_lines: int | None = None) -> None:
+    """Prose is wrapped, and a table's rows stay whole."""
+    lines = [
+        part
+        for line in text.split("\n")
+        for part in ([line] if line.startswith("|") else textwrap.wrap(line, WIDTH))
+    ]
+    if most_lines and len(lines) > most_lines:
+        lines[most_lines:] = ["…"]
+    for line in lines:
+        show(" " * indent + line)
+    show()
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

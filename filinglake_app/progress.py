@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
@@ -53,3 +54,6 @@ def show_progress(
             yield advance
     if done:
         tell(f"{name:<10} done in {time.monotonic() - started:.1f} s: {state()}")
+
+
+show_questions = partial(show_progress, unit="questions")

@@ -57,8 +57,7 @@ def evaluate_answers(
     progress: Progress = silent,
 ) -> AnswerScores:
     """Nothing is added to the audit table. With a language model, it also judges the answers."""
-    choices = lake.choices.overriding({"retrieval": condition.retrieval})
-    lake = Lake(lake.files.uri, choices, condition.release or lake.release.number)
+    lake = condition.applied_to(lake)
     snapshot, labels = lake.snapshot(), labels_of(lake, questions)
     settings = snapshot.settings
     judge = language_model(settings.language) if settings.language.url else None
@@ -75,20 +74,25 @@ def evaluate_answers(
                 answer, trail = snapshot.answerer.work_out(inquiry)
             except UsageError as error:
                 raise UsageError(f"Question {question.id}: {error}") from error
-            texts = question.id, question.groups.get("type"), question.text, truth.text
-            row = dict(
-                zip(
-                    _TEXT_COLUMNS, (*texts, answer.answer, answer.value, answer.method), strict=True
-                )
-            )
-            row |= score_answer(answer, truth, gold) | score_evidence(trail.passages, gold)
-            rows.append(
-                row | ({"judge": judged(judge, question.text, answer, truth)} if judge else {})
-            )
+            row = {
+                "id": question.id,
+                "type": question.groups.get("type"),
+                "question": question.text,
+                "gold": truth.text,
+                "answer": answer.answer,
+                "value": answer.value,
+                "method": answer.method,
+                **score_answer(answer, truth, gold),
+                **score_evidence(trail.passages, gold),
+            }
+            if judge:
+                row["judge"] = judged(judge, question.text, answer, truth)
+            rows.append(row)
             advance(1)
     provenance = {
         "release": snapshot.release.number,
         "fingerprint.questions": questions.fingerprint,
+        "encoder.model": settings.encoder.model,
         "language.model": judge and settings.language.model,
         **{f"answering.{key}": value for key, value in settings.answering},
     }
@@ -97,11 +101,11 @@ def evaluate_answers(
 
 def log_answers(tracker: "Tracker", scores: AnswerScores) -> None:
     """Precision and recall are series, whose step is the threshold in hundredths."""
-    from filinglake.evaluation.tracking import parameters
+    from filinglake.evaluation.tracking import parameters, run_name
 
     tags = {"suite": f"{scores.suite}/answers", "condition": scores.condition}
     steps = {str(threshold): round(100 * threshold) for threshold in THRESHOLDS}
-    with tracker.run(f"{scores.suite}: answers, {scores.condition}", tags) as run_id:
+    with tracker.run(run_name(tags["suite"], scores.condition, scores.provenance), tags) as run_id:
         client = tracker.client
         client.log_batch(run_id, params=parameters(scores.provenance))
         client.log_metric(run_id, "questions", len(scores.rows))

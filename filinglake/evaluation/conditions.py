@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from filinglake.errors import UsageError
+from filinglake.lake import Lake
 
 
 class Condition(BaseModel):
@@ -21,6 +22,12 @@ class Condition(BaseModel):
     retrieval: dict[str, Any] = {}
     """Settings of that section."""
 
+    def applied_to(self, lake: Lake) -> Lake:
+        """At a fixed release, so that a build that publishes meanwhile changes nothing."""
+        choices = lake.choices.overriding({"retrieval": self.retrieval})
+        release = lake.release.number if self.release is None else self.release
+        return Lake(lake.files.uri, choices, release)
+
 
 class _File(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -32,13 +39,17 @@ def combinations(strategies: Sequence[str], releases: Sequence[str]) -> list[Con
     several = len(set(releases)) > 1
     return [
         Condition(
-            name=", ".join(filter(None, [strategy, f"release {release}"])) if several else None,
+            name=", ".join(filter(None, [_called(release), strategy])) if several else None,
             strategy=strategy,
             release=None if release == "live" else release,
         )
         for release in _distinct(releases)
         for strategy in _distinct(strategies)
     ]
+
+
+def _called(release: str | None) -> str | None:
+    return f"release {release}" if release and release.isdecimal() else release
 
 
 def _distinct(names: Sequence[str]) -> list[str | None]:

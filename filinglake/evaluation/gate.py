@@ -60,9 +60,9 @@ def guard_promotion(
     from filinglake.evaluation.tracking import Tracker  # MLflow takes seconds to import.
 
     worse = test.p_value < settings.significance
-    tracker = Tracker(live.local_folder, settings)
-    for result, summary in zip((before, after), summarise([before, after]), strict=True):
-        tracker.log(result, summary, tags={"gate": "refused" if worse else "passed"})
+    Tracker(live.local_folder, settings).log(
+        [before, after], summarise([before, after]), tags={"gate": "refused" if worse else "passed"}
+    )
     if worse:
         raise WorseCandidateError(
             f"{name} was not promoted: on the same filings, {describe(test, settings)}. See"

@@ -9,6 +9,7 @@ from filinglake.answering.expressions import read_formula
 from filinglake.answering.generation.checking import evaluate
 from filinglake.answering.results import NoAnswerError
 from filinglake.evaluation.questions import QuestionSet
+from filinglake.evaluation.suites.financebench import QUESTIONS_FILE
 from filinglake.sources.records import read_records
 
 _ONE_NUMBER = re.compile(
@@ -38,7 +39,7 @@ class GoldAnswer:
 def load_answers(suite: str, data: Path, questions: QuestionSet) -> dict[str, GoldAnswer]:
     """By question id, for those that have one. A user's own questions have an `answer` column."""
     if suite == "financebench":
-        rows = _rows(data / "data" / "financebench_open_source.jsonl")
+        rows = _rows(data / QUESTIONS_FILE)
         texts = {str(row["financebench_id"]): _text(row) for row in rows}
     elif suite == "financerag" and questions.filings:
         rows = _rows(questions.filings.with_name("answers.jsonl"))

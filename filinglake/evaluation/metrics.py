@@ -1,11 +1,12 @@
 """The scores of one ranking against one question's gold labels."""
 
+import re
 from collections.abc import Sequence
-from functools import cache, lru_cache
 from math import nan
-from typing import Any
 
 import ir_measures
+from rapidfuzz.distance import Indel
+from sacrebleu import BLEU
 
 from filinglake.evaluation.gold import Gold, Target
 from filinglake.evaluation.passages import holds
@@ -24,6 +25,8 @@ _TREC_MEASURES = {
     ir_measures.RR: "mrr",
 }
 _TREC_FLOOR = dict.fromkeys(_TREC_MEASURES.values(), 0.0)
+_BLEU = BLEU(effective_order=True)
+_ROUGE_WORD = re.compile(r"[a-z0-9]+")
 
 
 def score(hits: Sequence[Hit], gold: Gold) -> dict[str, float]:
@@ -57,33 +60,17 @@ def overlap(hits: Sequence[Hit], gold: Gold) -> dict[str, float]:
     references = [item.text for item in gold.question.evidence if item.text]
     pairs = [(hit.text, reference) for hit in hits[:TOP] for reference in references]
     floor = 0.0 if references else nan
-    scores = [_bleu_and_rouge(text, reference) for text, reference in pairs]
+    bleu = (_BLEU.sentence_score(text, [reference]).score / 100 for text, reference in pairs)
     return {
-        "bleu_at_5": max((bleu for bleu, _ in scores), default=floor),
-        "rouge_l_at_5": max((rouge for _, rouge in scores), default=floor),
+        "bleu_at_5": max(bleu, default=floor),
+        "rouge_l_at_5": max((rouge_l(*pair) for pair in pairs), default=floor),
     }
 
 
-@lru_cache(maxsize=4096)  # ROUGE-L is quadratic, and conditions mostly find the same passages.
-def _bleu_and_rouge(text: str, reference: str) -> tuple[float, float]:
-    bleu, rouge = _text_scorers()
-    return (
-        bleu.sentence_score(text, [reference]).score / 100,
-        rouge.score(reference, text)["rougeL"].fmeasure,
-    )
-
-
 def rouge_l(text: str, reference: str) -> float:
-    return float(_text_scorers()[1].score(reference, text)["rougeL"].fmeasure)
-
-
-@cache
-def _text_scorers() -> tuple[Any, Any]:
-    # These take seconds to import, and a plain evaluation needs neither.
-    from rouge_score.rouge_scorer import RougeScorer
-    from sacrebleu import BLEU
-
-    return BLEU(effective_order=True), RougeScorer(["rougeL"])
+    """Its F1 is the Indel similarity of the words, which rouge-score takes far longer to find."""
+    ours, theirs = (_ROUGE_WORD.findall(each.lower()) for each in (text, reference))
+    return Indel.normalized_similarity(ours, theirs) if theirs else 0.0
 
 
 def _key(hit: Hit) -> PageKey:

@@ -7,6 +7,9 @@ from pathlib import Path
 from filinglake.index.interface import PageKey
 from filinglake.storage.hashing import recipe_hash
 
+WARM_UP = "What drove the change in revenue?"
+"""Asked first, so that no real question waits for the models to load."""
+
 
 @dataclass(frozen=True, slots=True)
 class Evidence:

@@ -6,7 +6,7 @@ scores those, and the searches that count then find the scores ready.
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -77,6 +77,16 @@ class _Deferred:
         if request not in self._scores:
             self._wanted[request] = None
         return self._scores.get(request, np.zeros(len(passages), np.float32))
+
+
+class RepeatingReranker:
+    """A search that is repeated to list its passages finds its scores ready."""
+
+    def __init__(self, reranker: Reranker) -> None:
+        self._score = lru_cache(maxsize=1)(reranker.score)
+
+    def score(self, question: str, passages: Sequence[str]) -> NDArray[np.float32]:
+        return self._score(question, tuple(passages))
 
 
 def score_requests(model: str, settings: str, requests: pa.RecordBatch) -> pa.RecordBatch:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
@@ -12,8 +12,8 @@ from filinglake.errors import FilinglakeError, UsageError
 from filinglake.evaluation import metrics
 from filinglake.evaluation.conditions import Condition
 from filinglake.evaluation.gold import Gold, Labels, resolve
-from filinglake.evaluation.questions import QuestionSet
-from filinglake.evaluation.rerank_batches import BatchScorer
+from filinglake.evaluation.questions import WARM_UP, QuestionSet
+from filinglake.evaluation.rerank_batches import BatchScorer, RepeatingReranker
 from filinglake.evaluation.results import Asked, Result
 from filinglake.index.interface import Filter
 from filinglake.lake import Lake
@@ -21,8 +21,8 @@ from filinglake.pipeline.progress import Progress, silent
 from filinglake.retrieval.results import Hit
 from filinglake.storage.hashing import recipe_hash
 
-_WARM_UP = "What drove the change in revenue?"
-"""Asked first, so that loading the models is in no question's latency."""
+USUAL_EXTRAS = frozenset({"uncollapsed", "overlap", "plots", "traces"})
+"""What an evaluation measures and logs, unless it is to be quick."""
 _SHAPING_SECTIONS = {"parsing", "chunking", "encoder", "retrieval"}
 
 
@@ -45,7 +45,7 @@ def evaluate(
     lakes = [_open(lake, condition, scorer) for condition in conditions]
     for condition, opened in zip(conditions, lakes, strict=True):
         # A mistake in the last condition should not surface only after all the others have run.
-        opened.search(_WARM_UP, metrics.DEPTH, strategy=condition.strategy, within=within)
+        opened.search(WARM_UP, metrics.DEPTH, strategy=condition.strategy, within=within)
     labels: dict[int, Labels] = {}
     results = []
     for condition, opened in zip(conditions, lakes, strict=True):
@@ -75,12 +75,11 @@ def labels_of(
 
 
 def _open(lake: Lake, condition: Condition, scorer: BatchScorer | None) -> Lake:
-    """At a fixed release, so that a build that publishes meanwhile changes nothing."""
-    choices = lake.choices.overriding({"retrieval": condition.retrieval})
-    release = lake.release.number if condition.release is None else condition.release
-    opened = Lake(lake.files.uri, choices, release)
-    if scorer:
-        opened.snapshot().searcher.tools.reranker = scorer.reranker  # type: ignore[method-assign]
+    opened = condition.applied_to(lake)
+    tools = opened.snapshot().searcher.tools
+    load = tools.reranker
+    repeating = cache(lambda model: RepeatingReranker(load(model)))
+    tools.reranker = scorer.reranker if scorer else repeating  # type: ignore[method-assign]
     return opened
 
 

@@ -22,6 +22,7 @@ class Summary:
     suite: str
     condition: str
     release: int | None
+    encoder: str | None
     questions: int
     """How many were scored."""
     unscored: dict[str, str]
@@ -63,6 +64,7 @@ def _summary(result: Result, by: Sequence[str]) -> Summary:
         suite=result.suite,
         condition=result.condition,
         release=result.provenance.get("release"),
+        encoder=result.provenance.get("encoder.model"),
         questions=len(scores),
         unscored=result.unscored,
         metrics={name: estimate(strata(scores[name])) for name in scores},

@@ -3,9 +3,10 @@
 import json
 import logging
 import os
+import sqlite3
 import time
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +16,8 @@ from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
+from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
+from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from filinglake.errors import FilinglakeError
@@ -25,45 +28,56 @@ from filinglake.settings.evaluation import EvaluationSettings
 
 _LONGEST_PARAMETER = 6000
 """MLflow's limit."""
+_ARTIFACT_COLUMNS = (
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("trace_tags", "value"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+)
 
 # MLflow's seven retries would keep a user waiting four minutes for a mistyped address.
 os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")
 logging.getLogger("mlflow").setLevel(logging.WARNING)
 
 
-def tracking_uri(local_folder: Path, settings: EvaluationSettings) -> str:
-    if settings.tracking_uri:
-        return settings.tracking_uri.get_secret_value()
-    return f"sqlite:///{local_folder / 'mlflow' / 'mlflow.db'}"
-
-
 class Tracker:
     """Connects at once, so that a wrong address shows before any question is asked."""
 
     def __init__(self, local_folder: Path, settings: EvaluationSettings) -> None:
-        self.uri = tracking_uri(local_folder, settings)
-        self.place = "evaluation.tracking_uri" if settings.tracking_uri else self.uri
+        folder, given = local_folder / "mlflow", settings.tracking_uri
+        own = URL.create("sqlite", database=str(folder / "mlflow.db"))
+        self.is_own = not given
+        """Whether the runs are kept in the lake."""
+        self.uri = given.get_secret_value() if given else str(own)
+        self.place = "evaluation.tracking_uri" if given else str(own.database)
         """For users to read: a configured address may hold a password."""
+        # A server stores artifacts itself. With a database, MLflow would use the working folder.
+        served = self.uri.startswith(("http", "databricks"))
+        self.artifacts = None if served else (folder / "artifacts").as_uri()
         self._settings = settings
-        folder = local_folder / "mlflow"
-        folder.mkdir(parents=True, exist_ok=True)
         # Two first evaluations at once would both try to create the database.
-        with FileLock(folder / "setup.lock"), self._explained():
+        with self._explained(), nullcontext() if served else FileLock(folder / "setup.lock"):
             self.client = MlflowClient(self.uri, registry_uri=self.uri)
-            self.experiment_id = self._experiment(folder / "artifacts")
+            self.experiment_id = self._experiment()
 
     def log(
         self,
-        result: Result,
-        summary: Summary,
+        results: Sequence[Result],
+        summaries: Sequence[Summary],
         extras: Collection[str] = (),
         tags: Mapping[str, str] | None = None,
     ) -> None:
-        """Sets the summary's `run_id`. `extras` adds `plots` and `traces`."""
-        labels = {"suite": result.suite, "condition": result.condition, **(tags or {})}
-        with self.run(f"{result.suite}: {result.condition}", labels) as run_id:
-            self._fill(run_id, result, summary, extras)
-        summary.run_id = run_id
+        """The first is the baseline. Sets each `run_id`. `extras` adds `plots` and `traces`."""
+        names = [run_name(each.suite, each.condition, each.provenance) for each in results]
+        for name, result, summary in zip(names, results, summaries, strict=True):
+            labels = {"suite": result.suite, "condition": result.condition, **(tags or {})}
+            if baseline_run := summaries[0].run_id:
+                labels["baseline_run"] = baseline_run
+                labels[MLFLOW_RUN_NOTE] = _comparison(summary, names[0])
+            with self.run(name, labels) as run_id:
+                self._fill(run_id, result, summary, results[0], extras)
+            summary.run_id = run_id
 
     @contextmanager
     def run(self, name: str, tags: Mapping[str, str]) -> Iterator[str]:
@@ -92,15 +106,26 @@ class Tracker:
             data.tags["suite"], data.tags["condition"], scores, rows[[]], rows[[]], {}, data.params
         )
 
-    def _fill(self, run_id: str, result: Result, summary: Summary, extras: Collection[str]) -> None:
+    def _fill(
+        self,
+        run_id: str,
+        result: Result,
+        summary: Summary,
+        baseline: Result,
+        extras: Collection[str],
+    ) -> None:
         now = time.time_ns() // 1_000_000
         self.client.log_batch(
             run_id,
             metrics=[Metric(name, value, now, 0) for name, value in _figures(summary)],
             params=parameters(result.provenance),
         )
+        details = result.details.copy()
+        if result is not baseline:
+            place = details.columns.get_loc("gold_rank") + 1
+            details.insert(place, "baseline_gold_rank", baseline.details["gold_rank"])
         # A user's column may bear the name of one of ours.
-        columns = [result.details, result.scores, result.groups.add_prefix("by/")]
+        columns = [details, result.scores, result.groups.add_prefix("by/")]
         tables = {
             "questions": pd.concat(columns, axis="columns").reset_index(),
             "breakdowns": pd.DataFrame(summary.breakdowns),
@@ -117,26 +142,26 @@ class Tracker:
         if "traces" in extras:
             log_traces(self.uri, self.experiment_id, run_id, result)
 
-    def _experiment(self, artifacts: Path) -> str:
+    def _experiment(self) -> str:
         name = self._settings.experiment
-        known = self.client.get_experiment_by_name(name)
-        # A server stores artifacts itself. With a database, MLflow would use the working folder.
-        location = None if self.uri.startswith(("http", "databricks")) else artifacts.as_uri()
-        if known and known.lifecycle_stage == "deleted":
+        if not (known := self.client.get_experiment_by_name(name)):
+            return str(self.client.create_experiment(name, self.artifacts))
+        if known.lifecycle_stage == "deleted":
             self.client.restore_experiment(known.experiment_id)
-        if known and not self._settings.tracking_uri and known.artifact_location != location:
-            # The lake was moved or copied, and MLflow would go on writing to the old place.
-            self.client.rename_experiment(known.experiment_id, f"{name} {known.experiment_id}")
-            known = None
-        return str(known.experiment_id if known else self.client.create_experiment(name, location))
+        if self.is_own and known.artifact_location != self.artifacts:
+            _move_artifacts(self.place, known.artifact_location, str(self.artifacts))
+        return str(known.experiment_id)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (MlflowException, SQLAlchemyError, ImportError) as error:
-            if not self._settings.tracking_uri:
-                raise FilinglakeError(f"MLflow cannot use {self.uri}: {error}") from error
+        except (MlflowException, SQLAlchemyError, sqlite3.Error, ImportError, OSError) as error:
+            if self.is_own:
+                raise FilinglakeError(
+                    f"MLflow cannot use {self.place} ({error}). If the lake is read-only, set"
+                    " evaluation.tracking_uri to a server, or give `eval` --no-log."
+                ) from error
             # MLflow's messages quote the address, which may hold a password.
             cause = getattr(error, "error_code", type(error).__name__)
             raise FilinglakeError(
@@ -160,6 +185,43 @@ def _figures(summary: Summary) -> Iterator[tuple[str, float]]:
     for name, test in summary.against_baseline.items():
         yield f"against_baseline/{name}_change", test.change.mean
         yield f"against_baseline/{name}_p_value", test.p_value
+
+
+def run_name(suite: str, condition: str, provenance: Mapping[str, Any]) -> str:
+    """What differs comes first, since MLflow's lists cut a name short."""
+    release, encoder = provenance.get("release"), provenance.get("encoder.model")
+    parts = [
+        *condition.split(", "),
+        encoder and Path(encoder).name,
+        release and f"release {release}",
+    ]
+    return f"{', '.join(filter(None, dict.fromkeys(parts)))}: {suite}"
+
+
+def _comparison(summary: Summary, baseline: str) -> str:
+    """A run's description, in Markdown."""
+    rows = (
+        f"| {name} | {test.baseline:.3f} | {test.value:.3f} | {test.change.mean:+.3f}"
+        f" ({test.change.low:+.2f} to {test.change.high:+.2f}) | {test.better} | {test.worse}"
+        f" | {test.p_value:.3g} |\n"
+        for name, test in summary.against_baseline.items()
+    )
+    return (
+        f"Paired with `{baseline.replace('`', ' ')}`, question by question.\n\n"
+        "| Measure | Baseline | This run | Change (95% interval) | Better | Worse | p |\n"
+        f"|---|--:|--:|--:|--:|--:|--:|\n{''.join(rows)}"
+    )
+
+
+def _move_artifacts(database: str, old: str, new: str) -> None:
+    """MLflow keeps whole addresses and has no call to change them when a lake moves."""
+    with closing(sqlite3.connect(database)) as connection, connection:
+        for table, column in _ARTIFACT_COLUMNS:
+            connection.execute(
+                f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1)"
+                f" WHERE instr({column}, :old) = 1",
+                {"old": old, "new": new},
+            )
 
 
 def parameters(values: Mapping[str, Any]) -> list[Param]:

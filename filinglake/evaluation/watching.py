@@ -6,14 +6,12 @@ from filinglake.errors import UsageError
 from filinglake.evaluation.gate import describe, one_sided_test
 from filinglake.evaluation.rerank_batches import BatchScorer
 from filinglake.evaluation.results import Result
-from filinglake.evaluation.running import evaluate
+from filinglake.evaluation.running import USUAL_EXTRAS, evaluate
 from filinglake.evaluation.suites.loading import load_path
 from filinglake.evaluation.summary import Summary, summarise
 from filinglake.evaluation.tracking import Tracker
 from filinglake.lake import Lake
 from filinglake.storage.hashing import recipe_hash
-
-_EXTRAS = ("uncollapsed", "overlap", "plots", "traces")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +32,7 @@ def watch(lake: Lake, scorer: BatchScorer | None = None) -> Watched:
         raise UsageError("There is nothing to evaluate. Set evaluation.questions.")
     questions = load_path(settings.questions)
     tracker = Tracker(lake.local_folder, settings)
-    (result,) = evaluate(lake, questions, extras=_EXTRAS, scorer=scorer)
+    (result,) = evaluate(lake, questions, extras=USUAL_EXTRAS, scorer=scorer)
     # Several lakes may share one tracking server.
     series = recipe_hash(lake.files.uri, questions.fingerprint)
     drop, is_reference = None, True
@@ -45,7 +43,7 @@ def watch(lake: Lake, scorer: BatchScorer | None = None) -> Watched:
         is_reference = bool(drop) or test.change.mean >= 0
     (summary,) = summarise([result])
     tags = {"scheduled": "drop" if drop else "steady", "reference": series if is_reference else ""}
-    tracker.log(result, summary, _EXTRAS, tags)
+    tracker.log([result], [summary], USUAL_EXTRAS, tags)
     return Watched(summary, drop)
 
 

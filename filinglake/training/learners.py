@@ -10,7 +10,7 @@ from sentence_transformers import CrossEncoder
 from sentence_transformers.util import batch_to_device
 from torch.nn.functional import cross_entropy, normalize
 
-from filinglake.errors import FilinglakeError
+from filinglake.errors import FilinglakeError, first_line
 from filinglake.models.reference import describe, open_model
 from filinglake.settings.encoder import EncoderSettings
 from filinglake.training.examples import Example
@@ -89,9 +89,9 @@ class Reranker(Learner):
         try:
             self.model = CrossEncoder(str(folder), device=device, local_files_only=True)
         except Exception as error:  # Each kind of damaged or missing file has its own.
-            cause = str(error).strip().partition("\n")[0]
             raise FilinglakeError(
-                f"The model in {folder} is no cross-encoder ({cause}). Set training.base_model."
+                f"The model in {folder} is no cross-encoder ({first_line(error)})."
+                " Set training.base_model."
             ) from error
 
     def loss(self, batch: Sequence[Example]) -> torch.Tensor:

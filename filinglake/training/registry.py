@@ -10,6 +10,7 @@ from mlflow.exceptions import MlflowException
 
 from filinglake.evaluation.statistics import Paired
 from filinglake.evaluation.tracking import Tracker, parameters
+from filinglake.storage.releases import MODELS_FOLDER
 
 
 def register(
@@ -31,7 +32,7 @@ def register(
             ("_p_value", test.p_value),
         )
     ]
-    with tracker.run(f"train: {name}", {"training": name}) as run_id:
+    with tracker.run(f"train: {folder.name}", {"training": name}) as run_id:
         client.log_batch(run_id, metrics=metrics, params=parameters(provenance))
         client.log_artifacts(run_id, str(folder), "model")
         try:
@@ -40,5 +41,6 @@ def register(
             if error.error_code != "RESOURCE_ALREADY_EXISTS":
                 raise
         source = f"{client.get_run(run_id).info.artifact_uri}/model"
-        version = client.create_model_version(name, source, run_id, tags={"folder": str(folder)})
+        tags = {"folder": f"{MODELS_FOLDER}/{folder.name}"}
+        version = client.create_model_version(name, source, run_id, tags=tags)
     return run_id, int(version.version)

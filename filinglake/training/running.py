@@ -18,6 +18,7 @@ from filinglake.models.files import fetch_model
 from filinglake.pipeline.progress import Progress, silent
 from filinglake.settings.encoder import EncoderSettings
 from filinglake.settings.root import Settings
+from filinglake.storage.releases import MODELS_FOLDER
 from filinglake.training.examples import Example, Pairing, make_examples
 from filinglake.training.generating import generate
 from filinglake.training.validation import RIVALS, Ranker, cross_validate, split
@@ -90,7 +91,7 @@ def train(
     losses = fit(learner, given + made, settings, progress)
     name = f"{lake.settings.evaluation.experiment}-{kind}"
     stamp = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{token_hex(2)}"
-    folder = lake.local_folder / "models" / f"{kind}-{stamp}"
+    folder = lake.local_folder / MODELS_FOLDER / f"{kind}-{stamp}"
     learner.model.save(str(folder), create_model_card=False)
     provenance: dict[str, Any] = {
         **{f"training.{key}": value for key, value in settings},

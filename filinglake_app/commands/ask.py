@@ -7,14 +7,13 @@ from pathlib import Path
 
 from filinglake.answering.figures.showing import scale_name
 from filinglake.answering.results import Answer, Evidence
-from filinglake.errors import UsageError
+from filinglake.errors import UnreadableInputError, UsageError
 from filinglake.lake import Lake
 from filinglake_app.commands.search import citation
-from filinglake_app.options import choices_of, location_of
-from filinglake_app.output import DONE, FAILED, show, show_json, tell
+from filinglake_app.options import choices_of, location_of, search_options
+from filinglake_app.output import DONE, FAILED, WIDTH, show, show_json, show_passage, tell
 from filinglake_app.queries import answer_queries
 
-_WIDTH = 96
 _NEAR_MISS_LINES = 8
 # No character takes more bytes than this, in any encoding that is read.
 _BYTES_PER_CHARACTER = 4
@@ -23,15 +22,8 @@ _BYTES_PER_CHARACTER = 4
 def run(args: Namespace) -> int:
     lake = Lake(location_of(args), choices_of(args), args.release)
     limit = lake.settings.answering.max_statement_chars
-    ask = partial(
-        lake.ask,
-        after=args.after,
-        statement=_read_statement(args.statement, limit) if args.statement else None,
-        strategy=args.strategy,
-        company=args.company,
-        form=args.form,
-        year=args.year,
-    )
+    statement = _read_statement(args.statement, limit) if args.statement else None
+    ask = partial(lake.ask, after=args.after, statement=statement, **search_options(args))
     if args.queries:
         return answer_queries(args.queries, lambda question: ask(question).to_dict())
     answer = ask(args.question) if args.replay is None else lake.replay(args.replay)
@@ -43,13 +35,19 @@ def run(args: Namespace) -> int:
 
 
 def _read_statement(path: Path, limit: int) -> str:
+    from filinglake.parsing.formats import decode  # Few questions come with a file.
+
     try:
-        with path.open("rb") as file:
-            data = file.read((limit + 2) * _BYTES_PER_CHARACTER)
+        if path.stat().st_size > limit * _BYTES_PER_CHARACTER:
+            raise UsageError(
+                f"The statement {path} has over {limit:,} characters. Give only the part under"
+                " review, or raise answering.max_statement_chars."
+            )
+        text = decode(path.read_bytes())
     except OSError as error:
         raise UsageError(f"Cannot read the statement {path}: {error.strerror}.") from None
-    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
-    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    except UnreadableInputError:
+        text = ""
     if "\0" in text or text.startswith("%PDF") or not text.strip():
         raise UsageError(f"The statement {path} holds no text. Save it as text, Markdown or CSV.")
     return text
@@ -59,7 +57,7 @@ def show_answer(answer: Answer) -> None:
     if answer.method == "extracts" and not answer.abstained:
         _show_evidence(answer.evidence)
     else:
-        show(textwrap.fill(answer.answer, _WIDTH))
+        show(textwrap.fill(answer.answer, WIDTH))
     for figure in answer.figures:
         if len(answer.inputs) > len(answer.figures):
             show(f"\n  {figure.formula}\n  = {figure.working}")
@@ -75,7 +73,7 @@ def show_answer(answer: Answer) -> None:
     elif answer.method == "language model":
         show("".join(f"\n  {citation(each)}" for each in answer.citations))
     for conflict in answer.conflicts:
-        show(f"\n{textwrap.fill(f'Conflict: {conflict}', _WIDTH)}")
+        show(f"\n{textwrap.fill(f'Conflict: {conflict}', WIDTH)}")
     for note in answer.notes:
         tell(f"note: {note}")
     if answer.reproduced:
@@ -87,11 +85,4 @@ def show_answer(answer: Answer) -> None:
 def _show_evidence(evidence: list[Evidence], most_lines: int | None = None) -> None:
     for number, each in enumerate(evidence, 1):
         show(f"[{number}] {citation(each.citation)}")
-        lines = [
-            part
-            for line in each.text.split("\n")
-            for part in ([line] if line.startswith("|") else textwrap.wrap(line, _WIDTH))
-        ]
-        for line in lines[:most_lines] + ["…"] * (len(lines) > (most_lines or len(lines))):
-            show(f"    {line}")
-        show()
+        show_passage(each.text, indent=4, most_lines=most_lines)

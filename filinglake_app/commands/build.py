@@ -23,9 +23,7 @@ _LISTED = 20
 
 def run(args: Namespace) -> int:
     started = time.perf_counter()
-    location, choices = location_of(args), choices_of(args)
-    if args.engine:
-        choices = choices.overriding({"build.engine": args.engine})
+    location, choices = location_of(args), choices_of(args, "build.engine")
     # A wrong path or sidecar is refused before a lake is made for it.
     files = find_files(args.paths, choices.over().parsing, args.metadata)
     lake = lake_files(location, choices)
@@ -51,11 +49,11 @@ def run(args: Namespace) -> int:
             retry_quarantine(build.engine.warehouse)
             build.intake.given_again.update(build.intake.quarantined_before.values())
         run_to_completion(build, sources)
-        summary = summarise(build, time.perf_counter() - started)
+        summary = summarise_build(build, time.perf_counter() - started)
     return report(summary, as_json=args.json)
 
 
-def summarise(build: Build, seconds: float) -> dict[str, Any]:
+def summarise_build(build: Build, seconds: float) -> dict[str, Any]:
     assert build.plan.base, "summarised before it published"
     parsed, embedded = (build.totals.get(step, StepReport()) for step in ("parse", "embed"))
     return {

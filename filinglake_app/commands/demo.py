@@ -3,18 +3,26 @@
 import shlex
 import time
 from argparse import Namespace
+from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from filinglake.errors import UsageError
+from filinglake.evaluation.questions import QuestionSet
+from filinglake.evaluation.running import evaluate
 from filinglake.evaluation.suites.financebench import load_financebench
+from filinglake.evaluation.summary import Summary, summarise
 from filinglake.lake import Lake, lake_files
 from filinglake.storage.releases import Releases
 from filinglake_app.building import building, run_to_completion
-from filinglake_app.commands.build import report, summarise
-from filinglake_app.commands.evaluate import evaluate_demo
+from filinglake_app.commands.build import report, summarise_build
 from filinglake_app.commands.search import show_result
 from filinglake_app.demo_filings import write_demo_filings
+from filinglake_app.evaluation_report import as_json, show_scores, show_where
 from filinglake_app.options import choices_of
 from filinglake_app.output import DONE, show, show_json, tell
+
+if TYPE_CHECKING:
+    from filinglake.evaluation.tracking import Tracker
 
 _QUESTIONS_SHOWN = 2
 _PAGES_SHOWN = 2
@@ -33,13 +41,15 @@ def run(args: Namespace) -> int:
     with building(location, choices) as build:
         write_demo_filings(folder)
         run_to_completion(build, {"paths": [str(folder / "filings")]})
-        built = summarise(build, time.perf_counter() - started)
+        built = summarise_build(build, time.perf_counter() - started)
     lake = Lake(location, choices)
-    questions = [each.text for each in load_financebench(folder).questions[:_QUESTIONS_SHOWN]]
+    labelled = load_financebench(folder)
+    questions = [each.text for each in labelled.questions[:_QUESTIONS_SHOWN]]
     results = [lake.search(question, _PAGES_SHOWN) for question in questions]
     if args.json:
         searches = [{"question": q} | r.to_dict() for q, r in zip(questions, results, strict=True)]
-        evaluation = evaluate_demo(location, choices, folder, quiet=True)
+        tracker, summaries = _evaluate(lake, labelled)
+        evaluation = as_json(map(asdict, summaries), tracker)
         show_json({"build": built, "searches": searches, "evaluation": evaluation})
         return DONE
 
@@ -48,7 +58,21 @@ def run(args: Namespace) -> int:
     for question, result in zip(questions, results, strict=True):
         show(f'\n$ filinglake search {here} "{question}"')
         show_result(result)
-    evaluate_demo(location, choices, folder, quiet=False)
+    tracker, summaries = _evaluate(lake, labelled)
+    show_scores(summaries)
+    show_where(tracker, len(summaries))
     show(f"\nSee it in a browser: filinglake serve {here}")
     show("Go on with your own filings: filinglake build PATH")
     return DONE
+
+
+def _evaluate(lake: Lake, questions: QuestionSet) -> tuple["Tracker", list[Summary]]:
+    from filinglake.evaluation.tracking import (
+        Tracker,  # The searches are shown before MLflow loads.
+    )
+
+    tracker = Tracker(lake.local_folder, lake.settings.evaluation)
+    results = evaluate(lake, questions)
+    summaries = summarise(results)
+    tracker.log(results, summaries, ("plots", "traces"))
+    return tracker, summaries

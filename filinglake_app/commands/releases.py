@@ -22,7 +22,7 @@ def promote(args: Namespace) -> int:
 
     from filinglake.evaluation.gate import guard_promotion
     from filinglake_app.building import building, run_to_completion
-    from filinglake_app.commands.evaluate import show_questions
+    from filinglake_app.progress import show_questions
 
     # Promoting is a build with the candidate's settings, so it takes in what has changed since.
     with building(location, choices, promote=args.name, create=False) as build:

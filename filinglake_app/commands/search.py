@@ -8,25 +8,17 @@ from typing import Any
 from filinglake.answering.results import Citation
 from filinglake.lake import Lake, SearchResult
 from filinglake.retrieval.results import Hit
-from filinglake_app.options import choices_of, location_of
-from filinglake_app.output import DONE, show, show_json, tell
+from filinglake_app.options import choices_of, location_of, search_options
+from filinglake_app.output import DONE, WIDTH, show, show_json, show_passage, tell
 from filinglake_app.queries import answer_queries
 
-_WIDTH = 96
 # Any chunk fits, so that its evidence is never cut off. A whole page may not.
 _PASSAGE_LINES = 40
 
 
 def run(args: Namespace) -> int:
     lake = Lake(location_of(args), choices_of(args), args.release)
-    search = partial(
-        lake.search,
-        k=args.k,
-        strategy=args.strategy,
-        company=args.company,
-        form=args.form,
-        year=args.year,
-    )
+    search = partial(lake.search, k=args.k, **search_options(args))
     if args.queries:
         return answer_queries(args.queries, lambda question: search(question).to_dict())
     result = search(args.question)
@@ -46,17 +38,10 @@ def show_result(result: SearchResult) -> None:
     for hit in result.hits:
         show(f"{hit.rank}. {citation(hit)}")
         if hit.section:
-            show(f"   {textwrap.shorten(hit.section, _WIDTH, placeholder=' …')}")
-        lines = [part for line in hit.text.split("\n") for part in _wrapped(line)]
-        for line in lines[:_PASSAGE_LINES] + ["…"] * (len(lines) > _PASSAGE_LINES):
-            show(f"     {line}")
-        show()
+            show(f"   {textwrap.shorten(hit.section, WIDTH, placeholder=' …')}")
+        show_passage(hit.text, indent=5, most_lines=_PASSAGE_LINES)
     if not result.hits:
         show("No page matches.")
-
-
-def _wrapped(line: str) -> list[str]:
-    return [line] if line.startswith("|") else textwrap.wrap(line, _WIDTH)
 
 
 def describe(understood: dict[str, Any]) -> str:

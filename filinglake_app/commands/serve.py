@@ -10,6 +10,7 @@ from contextlib import suppress
 import uvicorn
 
 from filinglake.errors import FilinglakeError
+from filinglake.evaluation.questions import WARM_UP
 from filinglake.lake import Lake
 from filinglake.settings.serving import ServingSettings
 from filinglake_app.options import choices_of, location_of
@@ -17,14 +18,12 @@ from filinglake_app.output import DONE, show, show_json
 from filinglake_app.web.app import make_app
 from filinglake_app.web.gate import check_exposure
 
-_WARM_UP = "What drove the change in revenue?"
 _GRACE_SECONDS = 10
 _HEADER_BYTES = 16 * 1024
 
 
 def run(args: Namespace) -> int:
-    flags = {f"serving.{name}": getattr(args, name) for name in ("host", "port")}
-    choices = choices_of(args).overriding({k: v for k, v in flags.items() if v is not None})
+    choices = choices_of(args, "serving.host", "serving.port")
     settings = choices.over().serving
     check_exposure(settings)
     lake = Lake(location_of(args), choices, args.release)
@@ -41,7 +40,7 @@ def run(args: Namespace) -> int:
             server_header=False,
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
-        lake.search(_WARM_UP)  # Loads the models, and fails now if the index is out of reach.
+        lake.search(WARM_UP)  # Loads the models, and fails now if the index is out of reach.
         gc.freeze()  # What is loaded by now stays, so no request should pay for scanning it.
         _announce(listener, lake, args.json)
         # Uvicorn raises the signal again once it has stopped, which would skip Python's clean-up.

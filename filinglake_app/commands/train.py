@@ -11,18 +11,17 @@ from filinglake.evaluation.suites.marks import load_marks
 from filinglake.lake import Lake
 from filinglake.pipeline.writer import check_candidate_name
 from filinglake.training.running import Trained, train
-from filinglake_app.commands.evaluate import show_questions, tell_left_out
+from filinglake_app.evaluation_report import tell_left_out
 from filinglake_app.options import choices_of, location_of
 from filinglake_app.output import DONE, counted, show, show_json, show_table
+from filinglake_app.progress import show_questions
 
 
 def run(args: Namespace) -> int:
-    location, choices = location_of(args), choices_of(args)
+    location, choices = location_of(args), choices_of(args, "training.folds", "training.generated")
     if args.candidate is not None:
         check_candidate_name(args.candidate)
-    flags = {f"training.{name}": getattr(args, name) for name in ("folds", "generated")}
-    given = {name: value for name, value in flags.items() if value is not None}
-    lake = Lake(location, choices.overriding(given))
+    lake = Lake(location, choices)
     sets = [load_path(path) for path in args.questions]
     sets += [load_marks(lake.files)] if args.marks else []
     with redirect_stdout(sys.stderr):

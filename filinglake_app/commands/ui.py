@@ -87,10 +87,10 @@ def _mlflow(files: LakeFiles, settings: Settings, port: int) -> list[_Service]:
     if settings.evaluation.tracking_uri:
         tell("MLflow is not started, since evaluation.tracking_uri names one of your own.")
         return []
-    store = Tracker(files.local_folder, settings.evaluation).uri
-    artifacts = (files.local_folder / "mlflow" / "artifacts").as_uri()
+    tracker = Tracker(files.local_folder, settings.evaluation)
     arguments = ["mlflow", "server", "--host", _HOST, "--port", str(port), "--workers", "1"]
-    arguments += ["--backend-store-uri", store, "--default-artifact-root", artifacts]
+    arguments += ["--backend-store-uri", tracker.uri]
+    arguments += ["--default-artifact-root", str(tracker.artifacts)]
     # Its job runner is several more processes, for features that need a language model.
     environment = {**os.environ, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     return [_Service("MLflow", port, [*arguments, "--no-serve-artifacts"], environment)]

@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from threading import Lock
+from threading import Condition, Lock
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from cachetools import LRUCache, cached
 
 from filinglake.errors import UsageError
 from filinglake.index.interface import Filter
 from filinglake.lake import Snapshot
 from filinglake.retrieval.filters import narrow
-from filinglake.retrieval.recent import Recent
 from filinglake.storage import schemas
 from filinglake.storage.delta import Warehouse
 from filinglake_app.web import shapes
@@ -135,7 +135,7 @@ class Library:
         self._snapshot = snapshot
         self._warehouse = Warehouse(snapshot.files)
         self._reading = Lock()
-        self._open: Recent[str, OpenFiling] = Recent(_KEPT_FILINGS)
+        self.filing = cached(LRUCache(_KEPT_FILINGS), condition=Condition())(self._read_filing)
 
     @cached_property
     def choices(self) -> shapes.Choices:
@@ -169,9 +169,6 @@ class Library:
                 rows = rows.filter(pc.is_in(rows[name], pa.array(values, rows[name].type)))
         listed = [shapes.Filing(**row) for row in rows.slice(asked.offset, asked.limit).to_pylist()]
         return shapes.FilingList(release=self.release, total=len(rows), filings=listed)
-
-    def filing(self, filing_id: str) -> OpenFiling:
-        return self._open.get([filing_id], lambda _: [self._read_filing(filing_id)])[0]
 
     @cached_property
     def _filings(self) -> pa.Table:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from filinglake import Lake
 from tests.lakes import call
 from tests.pipeline.filings import build, report, write
 
@@ -51,6 +52,15 @@ def test_a_file_of_queries_gives_a_line_for_each(lexical_lake, tmp_path):
     assert (first["_id"], second["_id"], third["_id"], done.status) == ("a", 7, "c", 2)
     assert "error" in second
     assert third["hits"][0]["document"] == "glimmerfield_2024_10k.htm"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_statement_is_read_in_the_encoding_it_was_saved_in(own_lake, tmp_path, encoding):
+    text = "Net sales;£1,200\nCost of sales;– 700\n"
+    (path := tmp_path / "statement.csv").write_bytes(text.encode(encoding))
+    assert call("ask", "Quillhaven sales", "--statement", path, "--lake", own_lake).status == 0
+    (inquiry,) = Lake.open(own_lake).table("audit")["inquiry"].to_pylist()
+    assert json.loads(inquiry)["statement"] == text
 
 
 def test_a_filing_cannot_act_on_the_terminal(own_lake, tmp_path):

@@ -6,12 +6,19 @@ import mlflow
 import pytest
 from mlflow import MlflowClient
 
+from filinglake.evaluation.conditions import combinations
 from filinglake.evaluation.running import evaluate
 from filinglake.evaluation.suites.financebench import load_financebench
+from filinglake.evaluation.tracking import run_name
 from filinglake.lake import Lake
 from tests.lakes import call
 
 TAX = {"question": "Quillhaven effective tax rate in 2024", "document": "quillhaven_2024_10k"}
+
+
+def questions_of(client, run_id):
+    table = json.loads(Path(client.download_artifacts(run_id, "questions.json")).read_text())
+    return [dict(zip(table["columns"], row, strict=True)) for row in table["data"]]
 
 
 def test_each_strategy_is_a_run_with_all_that_describes_it(tracked_lake, demo_folder):
@@ -28,6 +35,10 @@ def test_each_strategy_is_a_run_with_all_that_describes_it(tracked_lake, demo_fo
     assert figures["against_baseline/mrr_change"] == pytest.approx(
         figures["mrr"] - baseline.data.metrics["mrr"]
     )
+    assert run.info.run_name == "default, release 1: financebench"
+    assert run.data.tags["baseline_run"] == baseline.info.run_id
+    paired = f"| mrr | {baseline.data.metrics['mrr']:.3f} | {figures['mrr']:.3f} |"
+    assert paired in run.data.tags["mlflow.note.content"]
     own = {name for name in figures if not name.startswith("against_baseline/")}
     assert own == baseline.data.metrics.keys()
     assert (run.data.params["strategy"], run.data.params["release"]) == ("default", "1")
@@ -36,7 +47,9 @@ def test_each_strategy_is_a_run_with_all_that_describes_it(tracked_lake, demo_fo
 
     artifacts = Path(run.info.artifact_uri.removeprefix("file://"))
     assert artifacts.is_relative_to(tracked_lake)
-    assert len(json.loads((artifacts / "questions.json").read_text())["data"]) == 10
+    ours, theirs = (questions_of(client, each.info.run_id) for each in (run, baseline))
+    assert len(ours) == 10
+    assert [row["baseline_gold_rank"] for row in ours] == [row["gold_rank"] for row in theirs]
     assert {path.stem for path in artifacts.glob("plots/*.png")} == {"recall", "misses", "stages"}
     mlflow.set_tracking_uri(report["tracking"])
     try:
@@ -45,6 +58,28 @@ def test_each_strategy_is_a_run_with_all_that_describes_it(tracked_lake, demo_fo
         mlflow.set_tracking_uri(None)
     assert len(traces) == 10
     assert {"search", "route", "light"} <= {span.name for span in traces[0].data.spans}
+
+
+def test_a_moved_lake_keeps_its_runs(tracked_lake, demo_folder, tmp_path):
+    options = ("eval", "financebench", demo_folder, "--quick", "--json", "--lake")
+    (before,) = call(*options, tracked_lake).json["runs"]
+    moved = tracked_lake.rename(tmp_path / "lâke of 100%25?")
+    report = call(*options, moved).json
+    client = MlflowClient(report["tracking"])
+    old, new = (client.get_run(run["run_id"]).info for run in (before, *report["runs"]))
+    assert old.experiment_id == new.experiment_id
+    assert len(questions_of(client, old.run_id)) == 10
+    assert not tracked_lake.exists()
+
+
+@pytest.mark.parametrize(
+    ("release", "name"),
+    [("e5", "e5, bm25, e5-small-v2, release 2: mine"), ("2", "release 2, bm25, e5-small-v2: mine")],
+)
+def test_a_run_is_named_for_its_release_and_encoder(release, name):
+    _, condition = combinations(["bm25"], ["live", release])
+    provenance = {"release": 2, "encoder.model": "intfloat/e5-small-v2"}
+    assert run_name("mine", condition.name, provenance) == name
 
 
 def test_a_search_is_given_the_question_and_nothing_else(lexical_lake, demo_folder):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rouge_score.rouge_scorer import RougeScorer
 from sklearn.metrics import ndcg_score
 
 from filinglake.evaluation import metrics
@@ -83,6 +84,12 @@ def test_overlap_is_that_of_the_best_passage():
     # Three of the evidence's ten tokens, in order: precision 1 and recall 0.3.
     part = metrics.overlap(hits(("a", 1), text="net sales rose"), gold(3))
     assert part["rouge_l_at_5"] == pytest.approx(2 * 0.3 / 1.3)
+
+
+@given(*[st.lists(st.sampled_from(["Net", "sales", "4,200", "(é)", "|", "net"])).map(" ".join)] * 2)
+def test_rouge_l_agrees_with_rouge_score(text, reference):
+    expected = RougeScorer(["rougeL"]).score(reference, text)["rougeL"].fmeasure
+    assert metrics.rouge_l(text, reference) == pytest.approx(expected)
 
 
 def test_the_interval_is_about_two_standard_errors():

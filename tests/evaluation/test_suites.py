@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from filinglake.errors import UsageError
@@ -84,7 +86,8 @@ def test_a_filing_under_another_name_is_known_by_its_bytes(tmp_path, lexical_lak
     copy.write_bytes((demo_folder / "filings/quillhaven_2024_10k.pdf").read_bytes())
     path = tmp_path / "q.csv"
     path.write_text("question,document,page\nTax?,x17,10\nRate?,quillhaven_2024_10k,10\n")
-    renamed, named = resolve(Lake.open(lexical_lake), load_questions(path, copy)).gold
+    questions = replace(load_questions(path), filings=copy)
+    renamed, named = resolve(Lake.open(lexical_lake), questions).gold
     assert renamed.pages == named.pages
 
 

@@ -111,6 +111,11 @@ def test_a_trained_model_is_registered_and_serves_a_candidate(
     stored = Path(second.source.removeprefix("file://")) / "model.safetensors"
     assert stored.read_bytes() == (unlabelled / "model.safetensors").read_bytes()
 
+    moved = own_lake.rename(own_lake.with_name("moved"))
+    candidate = Lake.open(moved, release="tuned")
+    folder = str(moved / "models" / Path(trained["folder"]).name)
+    assert candidate.snapshot().encoder.model == candidate.settings.encoder.model == folder
+
 
 def test_questions_without_pages_teach_nothing(lexical_lake, tmp_path):
     path = tmp_path / "questions.csv"

@@ -7,14 +7,16 @@ from filinglake.errors import UsageError
 from filinglake.evaluation.questions import Evidence, Question, QuestionSet
 from filinglake.sources.records import read_records
 
-_QUESTIONS = "data/financebench_open_source.jsonl"
+QUESTIONS_FILE = "data/financebench_open_source.jsonl"
 
 
 def load_financebench(folder: Path) -> QuestionSet:
     """The document information file is never read: a lake knows only what its filings say."""
-    path = folder / _QUESTIONS
+    path = folder / QUESTIONS_FILE
     if not path.is_file():
-        raise UsageError(f"{folder} has no {_QUESTIONS}. Give a folder in FinanceBench's layout.")
+        raise UsageError(
+            f"{folder} has no {QUESTIONS_FILE}. Give a folder in FinanceBench's layout."
+        )
     questions: dict[str, Question] = {}
     for line, row in read_records(path, lambda headings: False):
         try:

@@ -31,7 +31,7 @@ _LONGEST_RANGE = 100
 """Every page of a range has to be found, so a longer one is a slip or a date."""
 
 
-def load_questions(path: Path, filings: Path | None = None) -> QuestionSet:
+def load_questions(path: Path) -> QuestionSet:
     """Rows with one id, or with one question and no id, are one question that needs them all."""
     questions: dict[str, Question] = {}
     ids: dict[str, str] = {}
@@ -52,7 +52,7 @@ def load_questions(path: Path, filings: Path | None = None) -> QuestionSet:
             f"{path} holds no question. It needs a heading row with `question` and `document`,"
             " and `page` or `anchor` to score pages."
         )
-    return QuestionSet(path.stem, list(questions.values()), filings)
+    return QuestionSet(path.stem, list(questions.values()))
 
 
 def _field(heading: str) -> str:
