@@ -1,14 +1,27 @@
 """The model that embeds chunks, page cards and questions."""
 
-from pydantic import Field, field_validator
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, field_validator
 
 from filinglake.settings.section import Section
 
 DEVICE_PATTERN = r"^(auto|cpu|cuda(:[0-9]+)?)$"
 
 
+def _absolute_if_folder(model: str) -> str:
+    """The lake remembers it, and later commands run in other folders."""
+    path = Path(model).expanduser()
+    return str(path.resolve()) if model and path.is_dir() else model
+
+
+Model = Annotated[str, AfterValidator(_absolute_if_folder)]
+"""A hub name or a folder."""
+
+
 class EncoderSettings(Section):
-    model: str | None = "sentence-transformers/all-MiniLM-L6-v2"
+    model: Model | None = "sentence-transformers/all-MiniLM-L6-v2"
     """A hub name or a folder. Empty for a keyword-only lake."""
     revision: str | None = None
     """A branch, tag or commit of a hub model. By default, the newest when it is first used."""

@@ -53,3 +53,16 @@ def test_a_reader_cannot_change_what_a_release_holds():
 def test_a_wrong_setting_is_named(assignment, message):
     with pytest.raises(UsageError, match=message):
         Choices.gather(overrides=read_assignments([assignment])).over()
+
+
+def test_model_folders_are_remembered_whole_and_hub_names_as_typed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for folder in ("tuned", "features"):
+        (tmp_path / folder).mkdir()
+    names = ("encoder.model", "retrieval.heavy_model", "retrieval.splade_model")
+    overrides = dict(zip(names, ("tuned", "./tuned", "maker/tuned"), strict=True))
+    settings = Choices.gather(overrides=overrides | {"retrieval.light_model": "features"}).over()
+    assert settings.remembered() == {
+        "encoder": {"model": str(tmp_path / "tuned")},
+        "retrieval": {"heavy_model": str(tmp_path / "tuned"), "splade_model": "maker/tuned"},
+    }
