@@ -12,6 +12,9 @@ from filinglake.sources.edgar.errors import EdgarUnavailableError
 POOL = "lake"
 """One run at a time may write, so the others wait in Dagster's queue rather than for the lock."""
 
+DAGSTER_FOLDER = "dagster"
+"""Where a lake keeps its own Dagster instance."""
+
 LAKE_TAG = "filinglake/lake"
 FROM_COMMAND_LINE = {"filinglake/started_by": "command line"}
 

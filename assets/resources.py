@@ -7,12 +7,14 @@ from contextlib import ExitStack
 import dagster as dg
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
+from assets.failures import reason_of
 from assets.policies import LAKE_TAG
 from assets.spark import spark_engine
 from filinglake.errors import LakeBusyError
 from filinglake.lake import lake_files
 from filinglake.pipeline.build import Build, open_build
 from filinglake.pipeline.engine import Engine
+from filinglake.pipeline.journal import record_run
 from filinglake.pipeline.local import LocalEngine
 from filinglake.pipeline.plan import Plan
 from filinglake.settings.root import Choices, Settings
@@ -55,4 +57,9 @@ def build_resource(context: dg.InitResourceContext) -> Iterator[Build]:
         reraise=True,
     )
     with ExitStack() as stack:
-        yield when_free(lambda: stack.enter_context(open_build(location, choices, engine_for)))
+        build = when_free(lambda: stack.enter_context(open_build(location, choices, engine_for)))
+        yield build
+        if context.instance and context.run:
+            failed = context.instance.all_logs(context.run.run_id, dg.DagsterEventType.STEP_FAILURE)
+            failure = reason_of(failed[0].get_dagster_event()) if failed else None
+            record_run(build, context.run.job_name, failure)

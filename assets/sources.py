@@ -1,7 +1,6 @@
 """The asset that brings files into the raw store, from disk and from EDGAR."""
 
 import time
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +22,6 @@ class RawStoreConfig(dg.Config):
     """A CSV or JSONL file whose rows override what the filings say of themselves."""
     fetch: bool = False
     """Fetch whatever the lake lacks of the filings that it follows on EDGAR."""
-    until: str | None = None
-    """The last filing date to take from EDGAR or its Feed, such as 2023-06-30."""
     selection: dict = {}  # type: ignore[type-arg]  # noqa: RUF012  (Dagster takes a bare dict only)
     """Settings of the `edgar` section for this run alone."""
 
@@ -82,12 +79,11 @@ def _take_in(config: RawStoreConfig, build: Build) -> dict[str, Any]:
     # A lake of local files need not load the HTTP client.
     from filinglake.pipeline.edgar_fetch import catch_up, narrow_feeds
 
-    until = date.fromisoformat(config.until) if config.until else None
     if config.paths:
-        build.take_in(narrow_feeds(files, build.plan.files, edgar, until))
+        build.take_in(narrow_feeds(files, build.plan.files, edgar))
     if not config.fetch:
         return {}
-    fetched = catch_up(build, edgar, until)
-    build.warnings += fetched.gaps
+    fetched = catch_up(build, edgar)
+    build.gaps = fetched.gaps
     facts = {**fetched.tally(), **fetched.rates(), "gaps": fetched.gaps}
     return {f"edgar_{name}": value for name, value in facts.items()}

@@ -6,6 +6,7 @@ from typing import Any
 
 import dagster as dg
 
+from assets.policies import DAGSTER_FOLDER
 from filinglake.settings.root import Settings
 from filinglake.storage.files import LakeFiles
 
@@ -13,7 +14,7 @@ from filinglake.storage.files import LakeFiles
 def dagster_home(files: LakeFiles, settings: Settings) -> Path:
     if settings.dagster.home:
         return settings.dagster.home.resolve()
-    home = files.local_folder / "dagster"
+    home = files.local_folder / DAGSTER_FOLDER
     if not (home / "dagster.yaml").exists():
         template = (package_files("dagster_project") / "dagster.yaml").read_bytes()
         LakeFiles.at(home).write("dagster.yaml", template)

@@ -59,14 +59,7 @@ def _add_building(commands: "_SubParsersAction[Any]") -> None:
         "--retry-quarantine", action="store_true", help="parse the quarantined files again"
     )
     edgar = build.add_argument_group("from EDGAR (needs the setting edgar.contact)")
-    for name, example in (("ticker", "AAPL"), ("cik", "320193"), ("form", "10-K")):
-        edgar.add_argument(
-            f"--{name}",
-            action="extend",
-            type=_listed,
-            default=[],
-            help=f"such as {example}; repeat it, or separate several with commas",
-        )
+    _add_lists(edgar, ticker="AAPL", cik="320193", form="10-K")
     edgar.add_argument("--since", type=first_day, metavar="DATE", help="2020, or 2020-06-30")
     edgar.add_argument("--until", type=last_day, metavar="DATE", help="2023, or 2023-06-30")
     edgar.add_argument("--no-fetch", action="store_true", help="download no filings this time")
@@ -123,7 +116,7 @@ def _add_question(parser: ArgumentParser) -> Any:
 
 
 def _add_operating(commands: "_SubParsersAction[Any]") -> None:
-    _command(commands, "status", "status:run", "Show releases, pending work and the quarantine")
+    _command(commands, "status", "status:run", "Show releases, runs and the quarantine")
 
     promote = _command(commands, "promote", "releases:promote", "Publish a candidate")
     promote.add_argument("name", metavar="NAME")
@@ -134,9 +127,12 @@ def _add_operating(commands: "_SubParsersAction[Any]") -> None:
     rollback = _command(commands, "rollback", "releases:rollback", "Go back to an earlier release")
     rollback.add_argument("release", nargs="?", metavar="RELEASE", help="default: the one before")
 
-    remove = _command(commands, "remove", "releases:remove", "Take filings out, and keep them out")
-    remove.add_argument("filings", nargs="+", metavar="FILING", help="an id, or a file's name")
-    remove.add_argument("--undo", action="store_true", help="bring them back")
+    remove = _command(commands, "remove", "releases:remove", "Take filings or companies out")
+    remove.add_argument("filings", nargs="*", metavar="FILING", help="an id, or a file's name")
+    _add_lists(remove, ticker="AAPL", cik="320193")
+    instead = remove.add_mutually_exclusive_group()
+    instead.add_argument("--keep-filings", action="store_true", help="only stop following them")
+    instead.add_argument("--undo", action="store_true", help="bring the filings back")
 
     pin = _command(commands, "pin", "releases:pin", "Spare a release from `maintain`")
     pin.add_argument("release", nargs="?", metavar="RELEASE", help="default: the live one")
@@ -152,6 +148,17 @@ def _add_operating(commands: "_SubParsersAction[Any]") -> None:
     ui = _command(commands, "ui", "ui:run", "Start Dagster, its daemon and MLflow for this lake")
     ui.add_argument("--port", type=int, default=3000, help="Dagster's (default: 3000)")
     ui.add_argument("--mlflow-port", type=int, default=5000, help="default: 5000")
+
+
+def _add_lists(parser: Any, **examples: str) -> None:
+    for name, example in examples.items():
+        parser.add_argument(
+            f"--{name}",
+            action="extend",
+            type=_listed,
+            default=[],
+            help=f"such as {example}; repeat it, or separate several with commas",
+        )
 
 
 def _listed(text: str) -> list[str]:

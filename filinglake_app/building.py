@@ -2,9 +2,9 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import dagster as dg
 
@@ -12,21 +12,32 @@ from assets.policies import FROM_COMMAND_LINE, LAKE_TAG
 from assets.resources import engine_for
 from dagster_project.commands import job_named
 from dagster_project.instance import open_instance
+from filinglake.errors import FilinglakeError, UsageError
 from filinglake.pipeline.build import Build, open_build
+from filinglake.pipeline.journal import record_run
 from filinglake.settings.root import Choices
 from filinglake_app.output import counted, tell
-from filinglake_app.progress import show_progress
+from filinglake_app.progress import show_progress, show_questions
 
 
 @contextmanager
-def building(location: str | Path, choices: Choices, **options: Any) -> Iterator[Build]:
-    """Holds the writer lock. The options are those of `open_build`."""
-    # Standard output is for the result alone, whatever a library prints on the way.
-    with (
-        redirect_stdout(sys.stderr),
-        open_build(location, choices, engine_for, progress=show_progress, **options) as build,
-    ):
-        yield build
+def building(
+    location: str | Path, choices: Choices, job: str = "build", **options: Any
+) -> Iterator[Build]:
+    """Holds the writer lock, and records the run. The options are those of `open_build`."""
+    try:
+        # Standard output is for the result alone, whatever a library prints on the way.
+        with (
+            redirect_stdout(sys.stderr),
+            open_build(location, choices, engine_for, progress=show_progress, **options) as build,
+            _recorded(build, job),
+        ):
+            yield build
+    except Exception as error:
+        _alert(location, choices, job, "failed", str(error))
+        raise
+    if build.gaps:
+        _alert(location, choices, job, "left gaps", " ".join(build.gaps))
 
 
 def run_job(build: Build, job: str, ops: dict[str, Any] | None = None) -> dg.ExecuteInProcessResult:
@@ -55,6 +66,49 @@ def build_lake(location: str | Path, choices: Choices, paths: Sequence[Path]) ->
     with building(location, choices) as build:
         run_to_completion(build, {"paths": [str(path) for path in paths]})
     return build
+
+
+def promote_candidate(
+    location: str | Path, choices: Choices, name: str, *, force: bool = False
+) -> Build:
+    from filinglake.evaluation.gate import guard_promotion
+
+    # Promoting is a build with the candidate's settings, so it takes in what has changed since.
+    with building(location, choices, "promote", promote=name, create=False) as build:
+        if not force:
+            guard_promotion(location, choices, name, show_questions)
+        run_to_completion(build)
+    return build
+
+
+@contextmanager
+def _recorded(build: Build, job: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # A wrong call is no run, and whatever stopped this one may stop the record too.
+        if build.totals or not isinstance(error, UsageError):
+            with suppress(Exception):
+                record_run(build, job, str(error))
+        raise
+    record_run(build, job)
+
+
+def _alert(
+    location: str | Path,
+    choices: Choices,
+    job: str,
+    outcome: Literal["failed", "left gaps"],
+    reason: str,
+) -> None:
+    """Only where nobody is watching, as under cron."""
+    if not sys.stderr.isatty():
+        from filinglake.pipeline.webhook import alert
+
+        try:
+            alert(location, choices, job, outcome, reason)
+        except FilinglakeError as error:
+            tell(f"note: {error}")
 
 
 def _close_abandoned_runs(instance: dg.DagsterInstance, build: Build) -> None:

@@ -1,11 +1,10 @@
 """What the EDGAR flags of `build` mean for this call, and for what the lake follows."""
 
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import date
 from typing import Any
 
-from filinglake.errors import UsageError
 from filinglake.settings.edgar import EdgarSettings
 from filinglake.settings.root import Choices
 from filinglake.storage.files import LakeFiles
@@ -20,14 +19,12 @@ class EdgarCall:
     settings: EdgarSettings
     """For this call."""
     fetch: bool
-    until: date | None = None
     once: dict[str, Any] = field(default_factory=dict)
     """The settings that apply to this call alone."""
 
     def config(self) -> dict[str, Any]:
         """For the raw store's asset."""
-        until = self.until and str(self.until)
-        return {"fetch": self.fetch, "until": until, "selection": self.once}
+        return {"fetch": self.fetch, "selection": self.once}
 
 
 def read_edgar_flags(args: Namespace, lake: LakeFiles, choices: Choices) -> EdgarCall:
@@ -46,8 +43,10 @@ def read_edgar_flags(args: Namespace, lake: LakeFiles, choices: Choices) -> Edga
     feed = any(map(holds_feed, args.paths))
     # One company's early start must not become every filer's.
     once = feed or (named and standing.every_filer)
-    changes: dict[str, Any] = {"forms": args.form, "since": args.since and str(args.since)}
-    changes = {key: value for key, value in changes.items() if value}
+    days = {"since": args.since, "until": args.until}
+    changes: dict[str, Any] = {key: str(day) for key, day in days.items() if day}
+    if args.form:
+        changes["forms"] = args.form
     if named and once:
         changes |= {"tickers": args.ticker, "ciks": args.cik, "every_filer": False}
     elif named:
@@ -58,21 +57,26 @@ def read_edgar_flags(args: Namespace, lake: LakeFiles, choices: Choices) -> Edga
     changed = choices.overriding({f"edgar.{key}": value for key, value in changes.items()})
     settings, fetch = changed.over(remembered).edgar, not (feed or args.no_fetch)
     if once:
-        return _checked(EdgarCall(choices, settings, fetch, args.until, changes), standing, lake)
-    call = _checked(EdgarCall(changed, settings, fetch, args.until), standing, lake)
-    for key in changes.keys() & choices.standing.get("edgar", {}).keys():
-        tell(f"note: Later runs will take edgar.{key} from your settings file or environment.")
-    if args.until and not args.dry_run:
-        tell("note: --until is not remembered, so the next plain build fetches what came after it.")
+        return _checked(EdgarCall(choices, settings, fetch, changes), standing, lake)
+    call = _checked(EdgarCall(changed, settings, fetch), standing, lake)
+    tell_if_overruled(choices, changes)
     return call
 
 
-def _checked(call: EdgarCall, before: EdgarSettings, lake: LakeFiles) -> EdgarCall:
-    settings = call.settings
-    if settings.since and call.until and call.until < settings.since:
-        raise UsageError(f"--until {call.until} is before the first day, {settings.since}.")
+def named_companies(args: Namespace) -> EdgarSettings:
+    named = {"edgar.tickers": args.ticker, "edgar.ciks": args.cik}
+    return Choices().overriding(named).over().edgar
 
+
+def tell_if_overruled(choices: Choices, keys: Iterable[str]) -> None:
+    for key in sorted(choices.standing.get("edgar", {}).keys() & keys):
+        tell(f"note: Later runs will take edgar.{key} from your settings file or environment.")
+
+
+def _checked(call: EdgarCall, before: EdgarSettings, lake: LakeFiles) -> EdgarCall:
     from filinglake.pipeline.edgar_listing import check_selection
 
-    check_selection(settings, lake, {*settings.ciks} - {*before.ciks}, fetching=call.fetch)
+    check_selection(
+        call.settings, lake, {*call.settings.ciks} - {*before.ciks}, fetching=call.fetch
+    )
     return call

@@ -7,7 +7,7 @@ import dagster as dg
 from assets.edgar import edgar_days
 from assets.resources import lake_and_settings
 from assets.upkeep import compaction, vacuum, withdrawals
-from filinglake.pipeline.edgar_listing import LONGEST_DAILY_GAP
+from filinglake.pipeline.edgar_listing import FOLLOWS_NOTHING, LONGEST_DAILY_GAP, end_passed
 from filinglake.pipeline.edgar_state import FetchState
 from filinglake.settings.operations import OperationsSettings
 from filinglake.sources.edgar.dates import DAY, TIME_ZONE
@@ -51,9 +51,9 @@ def _every_missed_day(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | 
     """One run for all the days since the last index that was read, however many were missed."""
     files, settings = lake_and_settings()
     if not settings.edgar.follows_something:
-        return dg.SkipReason(
-            "The lake follows nothing on EDGAR. Run `filinglake build --ticker AAPL` once."
-        )
+        return dg.SkipReason(FOLLOWS_NOTHING)
+    if ended := end_passed(settings.edgar):
+        return dg.SkipReason(ended)
     last = context.scheduled_execution_time.date() - DAY
     read: date = FetchState.load(files).last_index_day or last
     # The raw store's own fetch closes a longer gap, and gives a new company its history.

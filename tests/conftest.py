@@ -8,7 +8,7 @@ from hypothesis import settings
 
 import filinglake  # noqa: F401  (switches telemetry off before any test imports a dependency)
 
-pytest_plugins = ["tests.edgar_server", "tests.lakes", "tests.services"]
+pytest_plugins = ["tests.edgar_server", "tests.lakes", "tests.services", "tests.webhook"]
 
 # rouge-score brings this handler. When any library reconfigures logging while a test has
 # redirected stderr, it would close pytest's capture file.

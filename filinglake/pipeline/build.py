@@ -1,5 +1,6 @@
 """One build of a lake, from taking the writer lock to publishing."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -36,6 +37,7 @@ STEPS: dict[str, Step] = {
 
 # In a shorter stage, start-up and the head start of `begin_early` outweigh the rate.
 _TELLING_SECONDS = 10
+_FILINGS_NAMED = 10
 
 
 @dataclass
@@ -54,8 +56,19 @@ class Build:
     """The verdicts that Spark jobs have sent back, until the checks report them."""
     warnings: list[str] = field(default_factory=list)
     """Oddities that the checks found, which don't block a release."""
+    gaps: list[str] = field(default_factory=list)
+    """Why the lake is still behind EDGAR."""
     staged: IndexState | None = None
     published: list[int] = field(default_factory=list)
+    new_filings: list[str] = field(default_factory=list)
+    """The latest few that the last of those releases added, in words."""
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def release(self) -> Release:
+        """What a finished build has published, or has left as it was."""
+        assert self.plan.base, "the build has not published"
+        return self.plan.base
 
     def take_in(self, files: Iterable[SourceFile]) -> None:
         take_in(self.engine.warehouse, files, self.intake, self.progress)
@@ -107,6 +120,7 @@ class Build:
                 counts=self._counts(),
                 **content,
             )
+            self.new_filings = self._new_filings()
             releases.add(release)
             head.last_number = release.number
             if self.candidate:
@@ -129,6 +143,12 @@ class Build:
             if row["location"] in self.intake.given_again
             or row["input_id"] not in self.intake.quarantined_before
         ]
+
+    def _new_filings(self) -> list[str]:
+        sql = f"""SELECT company, form, filed, name FROM ({self.plan.unpublished("filings")}) f
+                  ORDER BY filed DESC NULLS LAST, name LIMIT {_FILINGS_NAMED}"""
+        rows = self.engine.warehouse.stream(self.plan.query(sql)).read_all().to_pylist()
+        return [", ".join(str(part) for part in row.values() if part) for row in rows]
 
     def _counts(self) -> dict[str, int]:
         sums = ("documents", "pages", "tables", "unread_pages")

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
@@ -11,6 +11,7 @@ from functools import partial
 from filinglake.errors import UnreadableInputError, UsageError
 from filinglake.pipeline.build import Build
 from filinglake.pipeline.edgar_listing import (
+    FOLLOWS_NOTHING,
     SETTLING_TIME,
     Listing,
     daily_lists,
@@ -18,7 +19,7 @@ from filinglake.pipeline.edgar_listing import (
     selection_of,
     unread_lists,
 )
-from filinglake.pipeline.edgar_state import FetchState, Owed
+from filinglake.pipeline.edgar_state import FetchState, ListedSizes, Owed
 from filinglake.pipeline.steps import PAGE_OF_KEYS
 from filinglake.settings.edgar import EdgarSettings
 from filinglake.sources.edgar import dates
@@ -63,92 +64,115 @@ class Fetched:
         }
 
 
-def catch_up(build: Build, settings: EdgarSettings, until: date | None = None) -> Fetched:
-    """Fetch all that the selection has and the lake lacks."""
-    return _fetch(build, settings, FetchState.load(build.plan.files), until, unread_lists)
+def catch_up(build: Build, settings: EdgarSettings) -> Fetched:
+    """Fetch all that the selection has and the lake lacks, and what the SEC has corrected."""
+    _require_following(settings)
+    return _fetch(build, settings, FetchState.load(build.plan.files), unread_lists)
 
 
 def fetch_days(build: Build, first: date, last: date) -> Fetched:
     """Fetch what the selection has in the daily indexes of these days."""
-    state = FetchState.load(build.plan.files)
-    lists = partial(daily_lists, first=first, last=last)
-    fetched = _fetch(build, build.plan.settings.edgar, state, None, lists)
+    settings, state = build.plan.settings.edgar, FetchState.load(build.plan.files)
+    _require_following(settings)
+    fetched = _fetch(build, settings, state, partial(daily_lists, first=first, last=last))
     read = [*map(date.fromisoformat, fetched.by_list), state.last_index_day]
     state.last_index_day = max(filter(None, read), default=None)
     state.save(build.plan.files)
     return fetched
 
 
-def would_fetch(
-    warehouse: Warehouse, lake: LakeFiles, settings: EdgarSettings, until: date | None
-) -> list[int]:
+def fetch_relisted(build: Build, relisted: Mapping[Entry, str]) -> list[str]:
+    """Fetch again the filings that an index lists otherwise than they describe themselves.
+
+    Some always will, so each is fetched once for each way of listing it. Returns their numbers.
+    """
+    state = FetchState.load(build.plan.files)
+    new = {e: how for e, how in relisted.items() if state.relisted.get(e.accession) != how}
+    if new:
+        listing = Listing("relisted", len(new), list(new))
+        _fetch(build, build.plan.settings.edgar, state, lambda *_: [listing])
+        state.relisted |= {entry.accession: how for entry, how in new.items()}
+        state.save(build.plan.files)
+    return [entry.accession for entry in new]
+
+
+def would_fetch(warehouse: Warehouse, lake: LakeFiles, settings: EdgarSettings) -> list[int]:
     """The size of each filing that `catch_up` would download. It reads lists alone."""
     state = FetchState.load(lake)
-    selection = selection_of(settings, state, until)
+    selection = selection_of(settings, state)
     with EdgarClient(settings) as client:
         sizes = {
             entry.accession: entry.size or _USUAL_BYTES
             for listing in unread_lists(client, state, selection)
-            for entry in _lacking(warehouse, listing.entries)
+            for entry in _lacking(warehouse, listing)
         }
     return list(sizes.values())
 
 
 def narrow_feeds(
-    files: Iterable[SourceFile], lake: LakeFiles, settings: EdgarSettings, until: date | None
+    files: Iterable[SourceFile], lake: LakeFiles, settings: EdgarSettings
 ) -> Iterable[SourceFile]:
     """A lake that follows nothing takes a Feed archive whole."""
     if not settings.follows_something:
         return files
-    return selected_from_feeds(files, lambda: selection_of(settings, FetchState.load(lake), until))
+    return selected_from_feeds(files, lambda: selection_of(settings, FetchState.load(lake)))
+
+
+def _require_following(settings: EdgarSettings) -> None:
+    if not settings.follows_something:
+        raise UsageError(FOLLOWS_NOTHING)
 
 
 def _fetch(
     build: Build,
     settings: EdgarSettings,
     state: FetchState,
-    until: date | None,
-    lists: Callable[[EdgarClient, FetchState, Selection], Iterator[Listing]],
+    lists: Callable[[EdgarClient, FetchState, Selection], Iterable[Listing]],
 ) -> Fetched:
-    if not settings.follows_something:
-        raise UsageError(
-            "The lake follows nothing on EDGAR. Run `filinglake build --ticker AAPL` once, "
-            "or set edgar.tickers."
-        )
-    started, fetched = time.perf_counter(), Fetched()
-    max_mb = build.plan.settings.parsing.max_file_mb
-    selection = selection_of(settings, state, until)
+    started, fetched, lake = time.perf_counter(), Fetched(), build.plan.files
+    selection = selection_of(settings, state)
     with EdgarClient(settings) as client:
-        download = _Download(client, state, max_mb)
+        download = _Download(client, state, build.plan.settings.parsing.max_file_mb)
         for listing in lists(client, state, selection):
             counts = Counter(listed=listing.listed, selected=len(listing.entries))
             fetched.by_list[listing.name] = counts
             fetched.samples[listing.name] = listing.entries[:_SAMPLE]
-            lacking = _lacking(build.engine.warehouse, listing.entries)
+            lacking = _lacking(build.engine.warehouse, listing)
             if untried := [entry for entry in lacking if entry.accession not in download.failed]:
                 with closing(download.files(untried, counts)) as files:
                     try:
                         build.take_in(files)
                     finally:
-                        state.save(build.plan.files)
+                        build.intake.counts["fetched"] += counts["fetched"]
+                        state.save(lake)
+            if listing.cik:
+                ListedSizes(lake, listing.cik).save(listing.entries)
+            # A daily index that names a filing says nothing of a correction that is still owed.
             for accession in {entry.accession for entry in listing.entries} - download.failed:
-                state.owed.pop(accession, None)
-    state.save(build.plan.files)
+                owed = state.owed.get(accession)
+                if owed and (not owed.entry.corrected or owed.entry in listing.entries):
+                    del state.owed[accession]
+    state.save(lake)
     fetched.traffic, fetched.seconds = client.counts, time.perf_counter() - started
     fetched.gaps = gaps(state, selection)
-    build.intake.counts["fetched"] += fetched.tally()["fetched"]
     return fetched
 
 
-def _lacking(warehouse: Warehouse, entries: Sequence[Entry]) -> list[Entry]:
-    """Those that the lake neither has, from whatever source, nor was told to keep out."""
-    known: set[str] = set()
+def _lacking(warehouse: Warehouse, listing: Listing) -> list[Entry]:
+    """Those that the lake lacks, from whatever source, or has uncorrected; but no removed one."""
+    entries = listing.entries
+    if listing.cik:
+        entries = list(map(ListedSizes(warehouse.files, listing.cik).marked, entries))
+    lacking = []
     for start in range(0, len(entries), PAGE_OF_KEYS):
-        keys = sql_list(entry.accession for entry in entries[start : start + PAGE_OF_KEYS])
-        sql = f"""SELECT filing_id FROM inputs WHERE refusal IS NULL AND filing_id IN {keys}
+        page = entries[start : start + PAGE_OF_KEYS]
+        keys = sql_list(entry.accession for entry in page)
+        uncorrected = sql_list(entry.accession for entry in page if not entry.corrected)
+        sql = f"""SELECT filing_id FROM inputs WHERE refusal IS NULL AND filing_id IN {uncorrected}
                   UNION ALL SELECT filing_id FROM removals WHERE filing_id IN {keys}"""
-        known.update(warehouse.stream(Query(sql)).read_all()["filing_id"].to_pylist())
-    return [entry for entry in entries if entry.accession not in known]
+        known = set(warehouse.stream(Query(sql)).read_all()["filing_id"].to_pylist())
+        lacking += [entry for entry in page if entry.accession not in known]
+    return lacking
 
 
 @dataclass

@@ -29,6 +29,7 @@ LONGEST_DAILY_GAP = 92 * DAY
 # A weekend, a holiday and a one-off closure together are shorter.
 _LONGEST_CLOSURE = 6 * DAY
 _GAPS_NAMED = 5
+FOLLOWS_NOTHING = "The lake follows nothing on EDGAR. Run `filinglake build --ticker AAPL` once."
 
 
 @dataclass
@@ -37,13 +38,15 @@ class Listing:
     listed: int
     """Distinct filings, wanted or not."""
     entries: list[Entry]
+    cik: int | None = None
+    """The company whose own list this is."""
 
     @classmethod
     def of(cls, name: object, rows: list[Row], selection: Selection) -> "Listing":
         return cls(str(name), len({row.accession for row in rows}), selection.entries(rows))
 
 
-def selection_of(settings: EdgarSettings, state: FetchState, until: date | None) -> Selection:
+def selection_of(settings: EdgarSettings, state: FetchState) -> Selection:
     """It asks EDGAR only for the tickers that the state lacks."""
     if unknown := [ticker for ticker in settings.tickers if ticker not in state.ciks]:
         with EdgarClient(settings) as client:
@@ -53,7 +56,7 @@ def selection_of(settings: EdgarSettings, state: FetchState, until: date | None)
         None if settings.every_filer else ciks,
         form_keys(settings.forms),
         settings.since or date.min,
-        until or date.max,
+        settings.until or date.max,
     )
 
 
@@ -64,11 +67,21 @@ def check_selection(
     if fetching:
         user_agent(settings)
         _require_start(settings)
-    selection_of(settings, FetchState.load(lake), None)
+    selection_of(settings, FetchState.load(lake))
     if fetching and new_ciks:
         with EdgarClient(settings) as client:
             for cik in new_ciks:
                 next(company_filings(client, cik, date.max, date.max), None)
+
+
+def end_passed(settings: EdgarSettings) -> str | None:
+    """Says so if the lake has a last day, and it is over."""
+    if settings.until is None or settings.until >= dates.today() - DAY:
+        return None
+    return (
+        f"The lake takes no filing after {settings.until}. "
+        "To keep it current, run `filinglake build --set edgar.until=`."
+    )
 
 
 def _require_start(settings: EdgarSettings) -> None:
@@ -81,6 +94,8 @@ def _require_start(settings: EdgarSettings) -> None:
 
 def unread_lists(client: EdgarClient, state: FetchState, selection: Selection) -> Iterator[Listing]:
     _require_start(client.settings)
+    if ended := end_passed(client.settings):
+        logger.warning(ended)
     if state.owed:
         yield Listing("owed", len(state.owed), [owed.entry for owed in state.owed.values()])
     if selection.ciks is None:
@@ -89,7 +104,7 @@ def unread_lists(client: EdgarClient, state: FetchState, selection: Selection) -
         covered = state.coverage(selection.name_for(cik))
         last = min(selection.until, dates.today())
         rows = list(company_filings(client, cik, covered.through or selection.since, last))
-        listing = Listing.of(f"CIK {cik}", rows, selection)
+        listing = replace(Listing.of(f"CIK {cik}", rows, selection), cik=cik)
         if not listing.entries and covered.through is None:
             logger.warning("CIK %d has no filing of those forms and dates.", cik)
         yield listing

@@ -1,15 +1,17 @@
-"""How far a lake has got with EDGAR. Losing this file costs requests, never filings."""
+"""How far a lake has got with EDGAR. Losing these files costs requests, never filings."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
 from typing import Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from filinglake.sources.edgar.selection import Entry
 from filinglake.storage.files import LakeFiles
 
-_FILE = "edgar.json"
+_FILE = "edgar/progress.json"
+_SIZES = TypeAdapter(dict[str, int | None])
 
 
 class Coverage(BaseModel):
@@ -32,6 +34,8 @@ class FetchState(BaseModel):
     """By `Selection.name_for`."""
     owed: dict[str, Owed] = {}
     """Filings that were listed but could not be had, by accession number."""
+    relisted: dict[str, str] = {}
+    """How a quarterly index listed each filing that was fetched again for differing from it."""
     last_index_day: date | None = None
     """The nightly schedule goes on from here."""
 
@@ -47,3 +51,25 @@ class FetchState(BaseModel):
 
     def coverage(self, name: str) -> Coverage:
         return self.covered.setdefault(name, Coverage())
+
+
+class ListedSizes:
+    """The size that a company's list last gave for each filing. A correction changes it.
+
+    The listed size need not be that of the download, so it is compared only with itself.
+    """
+
+    def __init__(self, files: LakeFiles, cik: int) -> None:
+        self._files, self._path = files, f"edgar/sizes/{cik}.json"
+        self._sizes: dict[str, int | None] = {}
+        with suppress(FileNotFoundError, ValidationError):
+            self._sizes = _SIZES.validate_json(files.read(self._path))
+
+    def marked(self, entry: Entry) -> Entry:
+        before = self._sizes.get(entry.accession)
+        return entry._replace(corrected=bool(before and entry.size and before != entry.size))
+
+    def save(self, entries: Iterable[Entry]) -> None:
+        sizes = self._sizes | {entry.accession: entry.size for entry in entries}
+        if sizes != self._sizes:
+            self._files.write(self._path, _SIZES.dump_json(sizes))

@@ -1,4 +1,4 @@
-"""Finding the filings that the SEC has withdrawn. Only the full indexes ever show it."""
+"""Finding the filings that the SEC has withdrawn or listed anew. Only the full indexes show it."""
 
 import logging
 from collections import defaultdict
@@ -17,7 +17,7 @@ from filinglake.sources.edgar.downloads import FILINGS_FOLDER, download
 from filinglake.sources.edgar.errors import EdgarMissingError, NoSuchFilerError
 from filinglake.sources.edgar.feed import FEED_ENDING
 from filinglake.sources.edgar.indexes import quarterly_index
-from filinglake.sources.edgar.selection import ACCESSION, Entry
+from filinglake.sources.edgar.selection import ACCESSION, Entry, Row, form_key
 from filinglake.storage.delta import Query, Warehouse
 
 logger = logging.getLogger(__name__)
@@ -49,6 +49,8 @@ class Reconciled:
     withdrawn: list[str] = field(default_factory=list)
     unconfirmed: list[str] = field(default_factory=list)
     """Absent from their quarter's index, but still on EDGAR: late, or given another date."""
+    relisted: dict[Entry, str] = field(default_factory=dict)
+    """Listed under another filer, form or date than their header's, and how."""
 
 
 def reconcile(warehouse: Warehouse, settings: Settings) -> Reconciled:
@@ -80,19 +82,23 @@ def _absent(
     client: EdgarClient, warehouse: Warehouse, quarter: Quarter, result: Reconciled
 ) -> list[dict[str, Any]]:
     try:
-        listed = {row.accession for row in quarterly_index(client, quarter)}
+        index = quarterly_index(client, quarter)
     except EdgarMissingError:
         if dates.today() - quarter.first_day < _NEW_QUARTER:
             return []
         raise
     # The index is built each night, so it cannot know of what was fetched since.
     last = min(quarter.last_day, dates.today() - 2 * DAY)
-    sql = f"""SELECT f.filing_id, f.cik, f.filed {_FROM_EDGAR}
+    sql = f"""SELECT f.filing_id, f.cik, f.form, f.filed {_FROM_EDGAR}
               AND f.filed BETWEEN DATE '{quarter.first_day}' AND DATE '{last}'"""
     held = warehouse.stream(Query(sql)).read_all().to_pylist()
-    absent = [row for row in held if row["filing_id"] not in listed]
+    listed: dict[str, list[Row]] = {row["filing_id"]: [] for row in held}
+    for listing in index:
+        if listing.accession in listed:
+            listed[listing.accession].append(listing)
+    absent = [row for row in held if not listed[row["filing_id"]]]
     believed = max(_ALWAYS_BELIEVED, client.settings.max_withdrawn_share * len(held))
-    if absent and (len(absent) > believed or not listed):
+    if absent and (len(absent) > believed or not index):
         raise BadIndexError(
             f"EDGAR's index of {quarter} lacks {len(absent):,} of the lake's {len(held):,} filings "
             f"from that quarter, such as {absent[0]['filing_id']}. The index is probably faulty, "
@@ -100,7 +106,18 @@ def _absent(
         )
     result.quarters += 1
     result.compared += len(held)
+    for row in held:
+        if rows := listed[row["filing_id"]]:
+            _compare(row, rows, result)
     return absent
+
+
+def _compare(held: dict[str, Any], rows: list[Row], result: Reconciled) -> None:
+    ciks = sorted({row.cik for row in rows})
+    kinds = {(form_key(row.form), str(row.filed)) for row in rows}
+    if held["cik"] not in ciks or (form_key(held["form"] or ""), str(held["filed"])) not in kinds:
+        entry = Entry(held["filing_id"], tuple(ciks), corrected=True)
+        result.relisted[entry] = f"{ciks} {sorted(kinds)}"
 
 
 def _listed_by(client: EdgarClient, cik: int, since: date) -> set[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from datetime import date
 from tempfile import TemporaryDirectory
 
 import loky
@@ -25,7 +24,7 @@ from filinglake.storage.schemas import PAGE_INDEX
 # Until a lake has figures of its own: bytes, then characters, that one core does in a second.
 _USUAL_RATES = {"parse": 1e6, "chunk": 2e6, "embed": 2e5, "page_index": 3e7, "search_index": 3e6}
 _USUAL_CHARACTERS_PER_BYTE = 0.25
-_START_UP_SECONDS = 8
+_START_UP_SECONDS = 5
 
 
 @dataclass
@@ -42,19 +41,14 @@ class Forecast:
 
 
 def forecast(
-    plan: Plan,
-    files: Iterable[SourceFile],
-    edgar: EdgarSettings,
-    until: date | None,
-    *,
-    fetch: bool,
+    plan: Plan, files: Iterable[SourceFile], edgar: EdgarSettings, *, fetch: bool
 ) -> Forecast:
     # Imported here because every build loads this module, and few need the HTTP client.
     from filinglake.pipeline.edgar_fetch import narrow_feeds, would_fetch
 
-    files = narrow_feeds(files, plan.files, edgar, until)
+    files = narrow_feeds(files, plan.files, edgar)
     with _warehouse(plan) as warehouse, closing(LocalEngine(warehouse)) as engine:
-        fetched = would_fetch(warehouse, plan.files, edgar, until) if fetch else []
+        fetched = would_fetch(warehouse, plan.files, edgar) if fetch else []
         result = Forecast(fetch_filings=len(fetched))
         known, sizes = KnownFiles(warehouse), {}
         for file in files:

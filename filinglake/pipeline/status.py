@@ -1,15 +1,17 @@
-"""The state of a lake: its releases, the work that is pending, and the quarantine."""
+"""The state of a lake: its releases and runs, the work that is pending, and the quarantine."""
 
 from contextlib import closing
 from typing import Any
 
 from filinglake.models.spec import EncoderSpec
 from filinglake.pipeline.catalogue import wanted
+from filinglake.pipeline.journal import last_runs
 from filinglake.pipeline.local import LocalEngine
 from filinglake.pipeline.plan import Plan
 from filinglake.pipeline.stages.chunk import lacking
 from filinglake.pipeline.stages.parse import parse_stage
 from filinglake.pipeline.steps import measure
+from filinglake.settings.edgar import EdgarSettings
 from filinglake.settings.root import Settings
 from filinglake.storage.delta import Query
 from filinglake.storage.files import LakeFiles
@@ -27,12 +29,15 @@ def lake_status(files: LakeFiles) -> dict[str, Any]:
     releases = Releases(files)
     head, live = releases.head(), releases.live()
     remembered = live.settings if live else head.first_settings
+    settings = Settings(**remembered)
     status = {
         "lake": files.uri,
         "format_version": head.format_version,
         "release": live and live.number,
         "counts": live.counts if live else {},
         "settings": remembered,
+        "following": _following(settings.edgar),
+        "runs": [run.model_dump(mode="json") for run in last_runs(files)],
         "tables": {
             name: {"uri": files.uri_of(at.path), "version": at.version}
             for name, at in (live.tables if live else {}).items()
@@ -40,10 +45,15 @@ def lake_status(files: LakeFiles) -> dict[str, Any]:
         "releases": [_summary(releases.get(n), head) for n in releases.numbers()[-_LISTED:]],
     }
     encoder = EncoderSpec(**live.encoder) if live and live.encoder else None
-    plan = Plan(files, Settings(**remembered), encoder, live, {})
+    plan = Plan(files, settings, encoder, live, {})
     if not plan.warehouse().complete():
         return status | {"pending": {}, "quarantine": [], "skipped": []}
     return status | _working_state(plan)
+
+
+def _following(edgar: EdgarSettings) -> dict[str, Any] | None:
+    selection = {"tickers", "ciks", "every_filer", "forms", "since", "until"}
+    return edgar.model_dump(mode="json", include=selection) if edgar.follows_something else None
 
 
 def _working_state(plan: Plan) -> dict[str, Any]:

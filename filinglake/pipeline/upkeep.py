@@ -1,13 +1,14 @@
 """Compacting tables, and deleting what no kept release needs."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
 from filinglake.index.backends import drop_unused
 from filinglake.pipeline.plan import Plan
-from filinglake.storage.delta import WRITER, Warehouse
+from filinglake.storage.delta import Query, Warehouse, sql_list, writer_for
 from filinglake.storage.releases import Releases, TableVersion
-from filinglake.storage.schemas import ALL_TABLES
+from filinglake.storage.schemas import ALL_TABLES, EMBEDDINGS
 
 
 @dataclass
@@ -20,10 +21,22 @@ class Vacuumed:
 def compact(warehouse: Warehouse) -> int:
     """Merge small files; the rows stay the same. Returns how many files fewer there are."""
     results = [
-        warehouse.handle(table).optimize.compact(max_concurrent_tasks=2, writer_properties=WRITER)
+        warehouse.handle(table).optimize.compact(
+            max_concurrent_tasks=2, writer_properties=writer_for(table)
+        )
         for table in ALL_TABLES.values()
     ]
     return sum(result["numFilesRemoved"] - result["numFilesAdded"] for result in results)
+
+
+def drop_unused_vectors(plan: Plan, warehouse: Warehouse) -> None:
+    """Those of the encoders that no release on record has."""
+    releases = Releases(plan.files)
+    encoders = filter(None, (releases.get(number).encoder for number in releases.numbers()))
+    unused = f"model NOT IN {sql_list([plan.model, *(each['fingerprint'] for each in encoders)])}"
+    found = Query(f"SELECT model FROM embeddings WHERE {unused} LIMIT 1")
+    if warehouse.stream(found).read_all().num_rows:
+        warehouse.handle(EMBEDDINGS).delete(unused, writer_properties=writer_for(EMBEDDINGS))
 
 
 def vacuum(plan: Plan) -> Vacuumed:
@@ -62,5 +75,10 @@ def vacuum(plan: Plan) -> Vacuumed:
         if "/".join(path.split("/")[:3]) not in versions:
             plan.files.delete(path)
             deleted += 1
+    # A release's checks are filed under the release before it.
+    oldest = max((number for number in dropped if number < min(recent)), default=0)
+    for path in plan.files.list("data_docs"):
+        if (found := re.match(r"data_docs/after-release-(\d+)/", path)) and int(found[1]) < oldest:
+            plan.files.delete(path)
     drop_unused(plan.files, plan.settings.index, [release.index for release in kept])
     return Vacuumed(sorted(keep), dropped, deleted)

@@ -1,6 +1,5 @@
 """Opening a lake for writing: creating it, locking it, and settling which settings apply."""
 
-import logging
 import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ from pathlib import Path
 from filinglake.errors import UsageError
 from filinglake.lake import lake_files
 from filinglake.models.encoder import EncoderSpec, prepare_encoder
+from filinglake.pipeline.changes import for_live_release
 from filinglake.pipeline.plan import Plan
 from filinglake.retrieval.preparing import prepare_search
 from filinglake.settings.root import Choices, Settings
@@ -19,9 +19,7 @@ from filinglake.storage.lock import writer_lock
 from filinglake.storage.releases import Head, Release, Releases
 from filinglake.storage.schemas import CHUNKS, PAGE_INDEX
 
-logger = logging.getLogger(__name__)
-
-_OWN_FOLDERS = ("raw", "tables", "index", "releases", "candidates")
+_OWN_FOLDERS = ("raw", "tables", "index", "releases", "candidates", "data_docs")
 
 
 @contextmanager
@@ -60,12 +58,14 @@ def make_plan(
     name = candidate or promote
     base = releases.get(head.candidates[name]) if name in head.candidates else live
     remembered = base.settings if base else head.first_settings
+    if base and live and live.number > base.number:
+        # Companies that were added or dropped since a candidate was built stay so.
+        remembered = remembered | {"edgar": live.settings.get("edgar", {})}
     if promote:
-        settings = choices.keeping(remembered).over(remembered)
-    else:
-        settings = choices.over(remembered)
-        if live and not candidate:
-            settings = _without_rolled_back(settings, choices, head, live)
+        choices = choices.keeping(remembered)
+    elif live and not candidate:
+        choices = for_live_release(choices, head, live)
+    settings = choices.over(remembered)
     # On a new machine both download and export a model, each on a core of its own.
     with ThreadPoolExecutor(1) as beside:
         prepared = beside.submit(prepare_search, settings)
@@ -99,24 +99,3 @@ def _encoder(settings: Settings, base: Release | None) -> EncoderSpec | None:
         if unchanged == settings.encoder and not Path(settings.encoder.model).is_dir():
             return EncoderSpec(**base.encoder)
     return prepare_encoder(settings.encoder)
-
-
-def _without_rolled_back(
-    settings: Settings, choices: Choices, head: Head, live: Release
-) -> Settings:
-    wanted = settings.model_dump(mode="json")
-    serving = Settings(**live.settings).model_dump(mode="json")
-    kept = {
-        f"{section}.{key}": serving[section][key]
-        for section, values in head.rolled_back.items()
-        for key, value in values.items()
-        if wanted[section][key] == value != serving[section][key]
-        and key not in choices.explicit.get(section, {})
-    }
-    for name in kept:
-        logger.warning(
-            "%s was rolled back, so its value in the settings file or environment is ignored. "
-            "Give it with --set to apply it again.",
-            name,
-        )
-    return choices.overriding(kept).over(live.settings)

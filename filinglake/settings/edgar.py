@@ -6,7 +6,14 @@ from datetime import date
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, field_validator, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import NoDecode
 
 from filinglake.settings.section import Section
@@ -30,6 +37,8 @@ class EdgarSettings(Section):
     """The forms to fetch, each with its amendments and variants, or `["all"]`."""
     since: date | None = None
     """The earliest filing date, or a year. By default, a company's whole history."""
+    until: date | None = None
+    """The last filing date, or a year. By default there is none, and the lake keeps current."""
     archives_url: str = "https://www.sec.gov"
     """The server of `/Archives` and `/files`."""
     data_url: str = "https://data.sec.gov"
@@ -69,11 +78,12 @@ class EdgarSettings(Section):
     def _distinct(cls, ciks: list[int]) -> list[int]:
         return sorted(set(ciks))
 
-    @field_validator("since", mode="before")
+    @field_validator("since", "until", mode="before")
     @classmethod
-    def _year_as_its_first_day(cls, value: Any) -> Any:
+    def _year_as_a_day(cls, value: Any, field: ValidationInfo) -> Any:
         # pydantic would take 2020 for seconds since 1970.
-        return f"{value}-01-01" if re.fullmatch(r"\d{4}", str(value)) else value
+        day = "01-01" if field.field_name == "since" else "12-31"
+        return f"{value}-{day}" if re.fullmatch(r"\d{4}", str(value)) else value
 
     @field_validator("archives_url", "data_url")
     @classmethod
@@ -82,6 +92,15 @@ class EdgarSettings(Section):
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise ValueError("it must start with http:// or https:// and name a server")
         return url.rstrip("/")
+
+    @model_validator(mode="after")
+    def _days_in_order(self) -> Self:
+        if self.since and self.until and self.until < self.since:
+            raise ValueError(
+                f"the last day, {self.until}, is before the first, {self.since}. "
+                "Change --since or --until, or lift the end with `--set edgar.until=`"
+            )
+        return self
 
     @model_validator(mode="after")
     def _within_the_secs_limit(self) -> Self:

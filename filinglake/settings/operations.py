@@ -22,5 +22,7 @@ class OperationsSettings(Section):
     """How often a run's step is tried again while EDGAR is out of reach."""
     retry_seconds: NonNegativeFloat = 900
     """The wait before each of those tries."""
+    keep_run_days: NonNegativeInt = 90
+    """How long `maintain` leaves a run in the history of the lake's own Dagster instance."""
     lock_wait_seconds: NonNegativeFloat = 7200
     """How long a run waits for another writer of the lake to finish."""

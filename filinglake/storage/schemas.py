@@ -126,7 +126,7 @@ REMOVALS = Table(
     key=("filing_id",),
     columns={
         **_FILING_ID,
-        "reason": (_TEXT, "`removed` by a user, or `withdrawn` by the SEC."),
+        "reason": (_TEXT, "`removed` by a user, `removed with` a company, or `withdrawn`."),
         "removed": (_TIME, "When."),
     },
 )

@@ -3,12 +3,16 @@
 from argparse import Namespace
 from typing import Any
 
-from filinglake.pipeline import history
+from filinglake.errors import UsageError
+from filinglake.lake import lake_files
+from filinglake.pipeline import following, history
 from filinglake.pipeline.build import Build
 from filinglake.pipeline.writer import writing
-from filinglake.storage.releases import Release
+from filinglake.settings.edgar import EdgarSettings
+from filinglake.storage.releases import Release, Releases
 from filinglake.storage.schemas import REMOVALS
 from filinglake_app.commands.build import describe_counts
+from filinglake_app.edgar_flags import named_companies, tell_if_overruled
 from filinglake_app.options import choices_of, location_of
 from filinglake_app.output import DONE, counted, show, show_json
 
@@ -20,16 +24,10 @@ def promote(args: Namespace) -> int:
             history.discard_candidate(releases, args.name)
         return _report(args, f"Discarded the candidate {args.name}.", {"discarded": args.name})
 
-    from filinglake.evaluation.gate import guard_promotion
-    from filinglake_app.building import building, run_to_completion
-    from filinglake_app.progress import show_questions
+    from filinglake_app.building import promote_candidate
 
-    # Promoting is a build with the candidate's settings, so it takes in what has changed since.
-    with building(location, choices, promote=args.name, create=False) as build:
-        if not args.force:
-            guard_promotion(location, choices, args.name, show_questions)
-        run_to_completion(build)
-    return _report_live(args, f"Promoted {args.name}.", _live(build), promoted=args.name)
+    build = promote_candidate(location, choices, args.name, force=args.force)
+    return _report_live(args, f"Promoted {args.name}.", build.release, promoted=args.name)
 
 
 def rollback(args: Namespace) -> int:
@@ -39,19 +37,52 @@ def rollback(args: Namespace) -> int:
 
 
 def remove(args: Namespace) -> int:
+    location, choices, named = location_of(args), choices_of(args), named_companies(args)
+    if not (args.filings or named.follows_something):
+        raise UsageError("Name filings by id or file name, or companies with --ticker or --cik.")
+    if args.keep_filings and args.filings:
+        raise UsageError("--keep-filings goes with --ticker or --cik alone.")
+    lake = lake_files(location, choices)
+    followed = choices.over(Releases(lake).remembered_settings()).edgar
+    left = {} if args.undo else following.without(lake, followed, named)
+    left = {key: value for key, value in left.items() if value != getattr(followed, key)}
+    tell_if_overruled(choices, left)
+    choices = choices.overriding({f"edgar.{key}": value for key, value in left.items()})
+
     from filinglake_app.building import building, run_to_completion
 
-    with building(location_of(args), choices_of(args), create=False) as build:
+    with building(location, choices, "remove", create=False) as build:
         warehouse = build.engine.warehouse
         filing_ids = history.find_filings(warehouse, args.filings)
+        companies = following.companies(lake, named)
         if args.undo:
             warehouse.delete(REMOVALS, filing_ids)
+            for company in companies:
+                filing_ids += following.bring_back(warehouse, company)
         else:
+            held = _filings_by_company(build, companies, followed)
             history.record_removals(warehouse, filing_ids, "removed")
+            for company, its_filings in {} if args.keep_filings else held.items():
+                following.take_out(warehouse, company, its_filings)
+                filing_ids += its_filings
         run_to_completion(build)
-    verb = "restored" if args.undo else "removed"
+    verb, filing_ids = "restored" if args.undo else "removed", list(dict.fromkeys(filing_ids))
     done = f"{verb.capitalize()} {counted(len(filing_ids), 'filing')}."
-    return _report_live(args, done, _live(build), **{verb: filing_ids})
+    if left:
+        done = f"Stopped following {', '.join(map(str, named.tickers + named.ciks))}. {done}"
+    return _report_live(args, done, build.release, **{verb: filing_ids})
+
+
+def _filings_by_company(
+    build: Build, companies: list[following.Company], followed: EdgarSettings
+) -> dict[following.Company, list[str]]:
+    lake, warehouse = build.plan.files, build.engine.warehouse
+    spared = following.companies(lake, build.plan.settings.edgar)
+    held = {company: following.filings_of(warehouse, company, spared) for company in companies}
+    for company, filing_ids in held.items():
+        if not filing_ids and company not in following.companies(lake, followed):
+            raise UsageError(f"The lake neither follows {company} nor has a filing of it.")
+    return held
 
 
 def pin(args: Namespace) -> int:
@@ -64,7 +95,7 @@ def pin(args: Namespace) -> int:
 def maintain(args: Namespace) -> int:
     from filinglake_app.building import building, run_job
 
-    with building(location_of(args), choices_of(args), create=False) as build:
+    with building(location_of(args), choices_of(args), "maintain", create=False) as build:
         result = run_job(build, "maintain")
     facts: dict[str, Any] = {
         name: value.value
@@ -77,12 +108,7 @@ def maintain(args: Namespace) -> int:
         f"dropped {counted(len(facts['releases_dropped']), 'old release')} "
         f"and deleted {counted(facts['files_deleted'], 'table file')}."
     )
-    return _report_live(args, done, _live(build), **facts)
-
-
-def _live(build: Build) -> Release:
-    assert build.plan.base, "a finished build has a release"
-    return build.plan.base
+    return _report_live(args, done, build.release, **facts)
 
 
 def _report_live(args: Namespace, done: str, live: Release, **fields: Any) -> int:

@@ -65,7 +65,7 @@ def run(args: Namespace) -> int:
                     tail = _log(service, logs).read_text(errors="replace")[-_LOG_TAIL_CHARACTERS:]
                     raise FilinglakeError(f"{service.name} stopped. Its log ends:\n{tail}")
             if not announced and all(_listens(service.port) for service in services):
-                _announce(services, as_json=args.json)
+                _announce(services, autostart=settings.operations.autostart, as_json=args.json)
                 announced = True
     return DONE
 
@@ -75,10 +75,12 @@ def _dagster(files: LakeFiles, home: Path, port: int, environment: dict[str, str
     location = {"module_name": "dagster_project.definitions", "location_name": "filinglake"}
     workspace = home / "filinglake-workspace.yaml"
     workspace.write_text(json.dumps({"load_from": [{"python_module": location}]}))
+    # Each sensor's every tick would otherwise be logged, for as long as this runs.
+    arguments = ["dagster", "dev", "--workspace", str(workspace), "--log-level", "warning"]
     return _Service(
         "Dagster",
         port,
-        ["dagster", "dev", "--workspace", str(workspace), "--host", _HOST, "--port", str(port)],
+        [*arguments, "--host", _HOST, "--port", str(port)],
         environment | {"DAGSTER_HOME": str(home), "FILINGLAKE_LAKE": files.uri},
     )
 
@@ -165,7 +167,7 @@ def _listens(port: int) -> bool:
         return probe.connect_ex((_HOST, port)) == 0
 
 
-def _announce(services: list[_Service], *, as_json: bool) -> None:
+def _announce(services: list[_Service], *, autostart: bool, as_json: bool) -> None:
     addresses = {service.name: f"http://{_HOST}:{service.port}" for service in services}
     if as_json:
         show_json({name.lower(): address for name, address in addresses.items()})
@@ -174,3 +176,5 @@ def _announce(services: list[_Service], *, as_json: bool) -> None:
             show(f"{name:<8} {address}")
     sys.stdout.flush()
     tell("Schedules run while this does. Stop it with Ctrl-C.")
+    if not autostart:
+        tell("note: They are off until you switch them on in Dagster, or set operations.autostart.")

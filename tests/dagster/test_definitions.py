@@ -60,6 +60,11 @@ def test_one_night_covers_the_missed_days(lake, instance, monkeypatch, last_read
     assert request.partition_key_range == dg.PartitionKeyRange(first, "2023-03-13")
 
 
+def test_no_night_is_run_after_the_lakes_last_day(instance, monkeypatch):
+    monkeypatch.setenv("FILINGLAKE_EDGAR", '{"ciks": [11], "until": 2021}')
+    assert "after 2021-12-31" in tick(instance, "nightly_schedule", date(2023, 3, 14)).skip_message
+
+
 @pytest.mark.parametrize(
     ("name", "why"), [("nightly", "follows nothing"), ("weekly", "no release")]
 )

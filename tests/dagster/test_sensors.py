@@ -9,6 +9,7 @@ from assets.policies import LAKE_TAG
 from assets.resources import build_resource
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake.lake import Lake
+from filinglake.pipeline.journal import last_runs
 from filinglake.storage.files import LakeFiles
 from filinglake.storage.lock import writer_lock
 from jobs.alerts import failure_sensor
@@ -108,7 +109,7 @@ def alert(instance, result):
     ],
 )
 def test_a_failed_night_says_why_once_it_is_final(
-    edgar, instance, webhook, monkeypatch, faults, retries, reason
+    edgar, instance, lake, webhook, monkeypatch, faults, retries, reason
 ):
     monkeypatch.setenv("FILINGLAKE_EDGAR__CIKS", "[11]")
     monkeypatch.setenv("FILINGLAKE_OPERATIONS__RETRY_SECONDS", "0")
@@ -125,6 +126,7 @@ def test_a_failed_night_says_why_once_it_is_final(
     assert (len(webhook.alerts), sent["job"], sent["steps"]) == (2, "nightly", ["edgar_days"])
     assert sent["reason"].startswith(reason)
     assert reason in sent["text"]
+    assert last_runs(LakeFiles.at(lake))[-1].failure == sent["reason"]
 
 
 def test_a_filing_that_cannot_be_had_is_reported_and_the_night_goes_on(

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from filinglake.errors import UsageError
+from filinglake.pipeline.build import STEPS
 from filinglake.pipeline.edgar_fetch import catch_up, fetch_days, would_fetch
 from filinglake.pipeline.edgar_state import FetchState
 from filinglake.pipeline.history import record_removals
@@ -33,16 +34,15 @@ def test_a_tickers_annual_reports_from_its_recorded_submissions(edgar, build):
     }
     for accession, filed in annual.items():
         edgar.add(APPLE, "10-K", filed, accession=accession)
-    settings = edgar.settings(tickers=["aapl"], forms=["10k"], since=2020)
-    until = date(2022, 12, 31)
-    sizes = would_fetch(build.engine.warehouse, build.plan.files, settings, until)
+    settings = edgar.settings(tickers=["aapl"], forms=["10k"], since=2020, until=2022)
+    sizes = would_fetch(build.engine.warehouse, build.plan.files, settings)
     assert (len(sizes), min(sizes) > 5e6, edgar.asked(".txt")) == (3, True, [])
 
-    catch_up(build, settings, until)
+    catch_up(build, settings)
     assert stored(build) == list(annual)
     # The ticker is not looked up again, so it may leave the SEC's list.
     edgar.requests.clear()
-    catch_up(build, settings, until)
+    catch_up(build, settings)
     assert edgar.asked() == ["/submissions/CIK0000320193.json"]
 
 
@@ -77,10 +77,9 @@ def test_history_comes_from_quarterly_indexes_and_the_last_days_from_daily_ones(
 
 def test_what_until_left_out_is_fetched_later(edgar, build):
     filings = [edgar.add(11, "8-K", day) for day in (date(2022, 3, 1), date(2022, 3, 2), MONDAY)]
-    settings = everyone(edgar, date(2022, 1, 1))
-    catch_up(build, settings, date(2022, 3, 1))
+    catch_up(build, everyone(edgar, date(2022, 1, 1), until=date(2022, 3, 1)))
     assert stored(build) == filings[:1]
-    catch_up(build, settings)
+    catch_up(build, everyone(edgar, date(2022, 1, 1)))
     assert stored(build) == filings
 
 
@@ -156,6 +155,23 @@ def test_many_failures_in_a_row_stop_the_fetch(edgar, build):
     assert stored(build) == filings
 
 
+def test_a_correction_is_fetched_once_even_if_the_first_try_fails(edgar, build):
+    accession = edgar.add(11, "8-K", MONDAY, "The account number is 4711.")
+    settings, filing = build.plan.settings.edgar, edgar.filings[accession]
+    catch_up(build, settings)
+    filing.body = filing.body.replace(b"4711", b"[redacted]")
+    assert len(would_fetch(build.engine.warehouse, build.plan.files, settings)) == 1
+    edgar.fail(accession, *[cut_short] * 4)
+    assert catch_up(build, settings).gaps
+    fetch_days(build, MONDAY, MONDAY)
+    assert [catch_up(build, settings).tally()["fetched"] for _ in range(2)] == [1, 0]
+
+    STEPS["parse"](build.plan, build.engine, build.progress)
+    pages = build.engine.rows(Query("SELECT text FROM pages"))
+    assert pages == [{"text": "The account number is [redacted]."}]
+    assert build.engine.rows(Query("SELECT * FROM quarantine")) == []
+
+
 def test_a_removed_filing_is_not_fetched(edgar, build):
     record_removals(build.engine.warehouse, [edgar.add(11, "8-K", MONDAY)], "removed")
     catch_up(build, everyone(edgar))
@@ -172,7 +188,7 @@ def test_a_submission_without_a_header_keeps_its_accession_number(edgar, build, 
 def test_a_lost_state_costs_no_download(edgar, build):
     edgar.add(11, "8-K", MONDAY)
     catch_up(build, everyone(edgar))
-    shutil.copy(__file__, build.plan.files.folder / "edgar.json")
+    shutil.copy(__file__, build.plan.files.folder / "edgar" / "progress.json")
     catch_up(build, everyone(edgar))
     assert len(edgar.asked(".txt")) == 1
 

@@ -58,8 +58,9 @@ def test_the_lake_goes_on_following_what_it_was_asked_for(edgar, build, tmp_path
     assert (edgar.asked(".txt"), (tmp_path / "lake").exists()) == ([], False)
 
     assert build(*flags).json["fetched"] == 1
-    assert build("--dry-run").json["fetch_filings"] == 1
-    assert build("--cik=12").json["fetched"] == 2
+    ended = build("--dry-run")
+    assert (ended.json["fetch_filings"], "no filing after 2021-12-31" in ended.err) == (0, True)
+    assert build("--cik=12", "--set=edgar.until=").json["fetched"] == 2
     filings = Lake.open(tmp_path / "lake").table("filings")
     assert sorted(filings["filing_id"].to_pylist()) == [first, later, other]
 
@@ -78,6 +79,7 @@ def test_the_lake_goes_on_following_what_it_was_asked_for(edgar, build, tmp_path
             {},
             {"every_filer": False, "since": date(2001, 1, 1)},
         ),
+        ({"ciks": [11]}, ["--until=2001"], True, {}, {"until": date(2001, 12, 31)}),
         ({}, ["--since=2023"], True, {}, {"every_filer": True}),
         (
             {"every_filer": True, "since": "2023"},

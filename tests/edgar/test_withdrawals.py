@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from filinglake.pipeline.build import STEPS
-from filinglake.pipeline.edgar_fetch import catch_up
+from filinglake.pipeline.edgar_fetch import catch_up, fetch_relisted
 from filinglake.pipeline.edgar_withdrawals import BadIndexError, reconcile
 from filinglake.sources.edgar.errors import EdgarMissingError
 from filinglake.sources.files import SourceFile
@@ -54,3 +54,22 @@ def test_only_what_edgar_really_withdrew_is_removed(edgar, build):
         run()
     edgar.fail("/submissions/", edgar.missing("/submissions/"))
     assert run(max_withdrawn_share=1).withdrawn == numbers[1:6]
+
+
+def test_a_filing_that_is_listed_anew_is_fetched_again_once(edgar, build):
+    day = date(2023, 2, 1)
+    moved, mislabelled, _ = (edgar.add(11, "8-K", day) for _ in range(3))
+    catch_up(build, build.plan.settings.edgar)
+    STEPS["parse"](build.plan, build.engine, build.progress)
+    edgar.add(12, "8-K", day, accession=moved)
+    edgar.filings[mislabelled].form = "10-Q"
+
+    def weekly():
+        found = reconcile(build.engine.warehouse, build.plan.settings)
+        again = fetch_relisted(build, found.relisted)
+        STEPS["parse"](build.plan, build.engine, build.progress)
+        return sorted(again)
+
+    assert [weekly(), weekly()] == [[moved, mislabelled], []]
+    ciks = build.engine.rows(Query("SELECT cik FROM filings ORDER BY filing_id"))
+    assert [row["cik"] for row in ciks] == [12, 11, 11]

@@ -1,7 +1,10 @@
+import pyarrow as pa
+
 from filinglake import Lake
 from filinglake.pipeline.history import find_filings, record_removals
 from filinglake.storage.delta import Warehouse
 from filinglake.storage.files import LakeFiles
+from filinglake.storage.schemas import EMBEDDINGS
 from tests.lakes import call
 from tests.pipeline.filings import build, column, contents, report, texts_found, write
 
@@ -70,8 +73,18 @@ def test_vacuum_spares_pinned_and_recent_releases(own_lake, tmp_path):
     build(own_lake, write(tmp_path / "in", {"a.htm": report("Larkspur")}))
     live = contents(own_lake)
 
-    done = run(own_lake, "maintain", "--set", "build.keep_releases=1")
+    warehouse = Warehouse(LakeFiles.at(own_lake))
+    unused = {"model": ["retired"], "text_hash": ["a"], "prefix": ["a"], "vector": [[1.0]]}
+    warehouse.replace(EMBEDDINGS, [], pa.table(unused, EMBEDDINGS.schema))
 
+    settings = ("--set=build.keep_releases=1", "--set=operations.keep_run_days=0")
+    done = run(own_lake, "maintain", *settings)
+
+    assert column(own_lake, "embeddings", "model") == []
+    assert done["runs_forgotten"] == 3
+    assert len(list(own_lake.glob("dagster/history/runs/*-*.db"))) == 1
+    reports = {path.parent.name for path in own_lake.glob("data_docs/*/*.html")}
+    assert ("after-release-2" in reports, "after-release-1" in reports) == (True, False)
     assert 2 in done["releases_dropped"]
     assert contents(own_lake) == live
     assert texts_found(own_lake, "rope")

@@ -13,7 +13,7 @@ from typing import Self, TypeVar
 import httpx
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
-from filinglake.errors import UnreadableInputError, UsageError
+from filinglake.errors import UnreadableInputError, UsageError, first_line
 from filinglake.settings.edgar import EdgarSettings
 from filinglake.sources.edgar.errors import (
     BadReplyError,
@@ -106,7 +106,7 @@ class EdgarClient:
                 f"Cannot reach {url} ({error}). Check the network; the next run goes on from here."
             ) from error
         except (httpx.HTTPError, zlib.error, ValueError) as error:
-            cause = (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
+            cause = first_line(error).rstrip(".")
             raise BadReplyError(
                 f"EDGAR gave no sound copy of {url} ({cause}). The next run asks again."
             ) from error

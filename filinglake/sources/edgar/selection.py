@@ -34,6 +34,8 @@ class Entry(NamedTuple):
     accession: str
     ciks: tuple[int, ...]
     size: int | None = None
+    corrected: bool = False
+    """The SEC has changed it, so it is fetched even if the lake has it."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Selection:
         return (
             (self.ciks is None or cik in self.ciks)
             and self.since <= filed <= self.until
-            and (_EVERY_FORM in self.forms or _key(form) in self.forms)
+            and (_EVERY_FORM in self.forms or form_key(form) in self.forms)
         )
 
     def entries(self, rows: Iterable[Row]) -> list[Entry]:
@@ -72,11 +74,11 @@ def form_keys(forms: Iterable[str]) -> frozenset[str]:
     named = [known_form(form) or form.strip().upper() for form in forms]
     family = [each for form in named for each in (form, *_VARIANTS.get(form, ()))]
     return frozenset(
-        _key(form.removesuffix(ending) + ending) for form in family for ending in ("", "/A")
+        form_key(form.removesuffix(ending) + ending) for form in family for ending in ("", "/A")
     )
 
 
 @cache
-def _key(form: str) -> str:
+def form_key(form: str) -> str:
     # EDGAR itself writes both 10KSB and 10-KSB, and in 2024 it renamed SC 13G to SCHEDULE 13G.
     return re.sub(r"[\s-]", "", form.upper().replace("SCHEDULE", "SC"))
