@@ -12,6 +12,7 @@ from filinglake.errors import UsageError
 from filinglake.index.backends import open_index
 from filinglake.index.interface import Filter, SearchIndex
 from filinglake.models.spec import EncoderSpec
+from filinglake.retrieval.filters import narrow
 from filinglake.retrieval.results import Found
 from filinglake.retrieval.searcher import Searcher
 from filinglake.settings.root import Choices, Settings
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from filinglake.answering.answerer import Answerer
 
 
-@dataclass(slots=True)
+@dataclass
 class SearchResult(Found):
     release: int
 
@@ -120,18 +121,11 @@ class Lake:
         the best `k` passages, and a page may repeat.
         """
         snapshot = self.snapshot()
-        found = snapshot.searcher.search(
-            question,
-            k,
-            strategy=strategy,
-            company=company,
-            form=form,
-            year=year,
-            within=within,
-            collapse=collapse,
-        )
-        fields = {name: getattr(found, name) for name in Found.__dataclass_fields__}
-        return SearchResult(**fields, release=snapshot.release.number)
+        searcher = snapshot.searcher
+        where, notes = narrow(searcher.tools, within or Filter(), company, form, year)
+        found = searcher.search(question, k, strategy=strategy, within=where, collapse=collapse)
+        found.notes[:0] = notes
+        return SearchResult(**vars(found), release=snapshot.release.number)
 
     def ask(
         self,

@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 
 from filinglake.answering.expressions import When
-from filinglake.answering.questions.follow_ups import years_in
 from filinglake.answering.questions.request import Request
 from filinglake.answering.results import Inquiry, NoAnswerError
 from filinglake.index.interface import Filter, IndexedFiling
@@ -50,13 +49,13 @@ def _implied(inquiry: Inquiry, tools: Tools) -> list[Company]:
     """That of the filter, or the only one in the lake."""
     if name := inquiry.company or inquiry.implied_company:
         return tools.directory.look_up(name)
-    known = {tools.directory.company_of(filing.company) for filing in tools.index.companies()}
-    return [company for company in known if company] if len(known) == 1 else []
+    known = tools.directory.companies
+    return known if len(known) == 1 else []
 
 
 def _check_years(request: Request, company: Company, filings: list[IndexedFiling]) -> None:
     held = sorted({filing.fiscal_year for filing in filings if filing.fiscal_year})
-    asked = years_in(request)
+    asked = request.fiscal_years
     is_covered = any(-_YEARS_AHEAD <= own - year <= _YEARS_BACK for own in held for year in asked)
     # A later year may be a deadline or a goal, which a passage will then name.
     is_ahead = held and asked and min(asked) > held[-1] and not _PAST.search(request.text)

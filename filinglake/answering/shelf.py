@@ -11,13 +11,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from filinglake.answering.figures.headings import column_words, row_key
+from filinglake.answering.figures.headings import column_words, row_key, same_words
 from filinglake.answering.figures.periods import YEAR, Period, own_period, whole_quarters
+from filinglake.answering.questions.words import content_words
 from filinglake.answering.results import Citation
 from filinglake.index.interface import IndexedFiling
 from filinglake.parsing.model import Cell
 from filinglake.parsing.structure.vocabulary import STATEMENTS
 from filinglake.retrieval.recent import Recent
+from filinglake.retrieval.understanding.periods import BARE_YEAR
 from filinglake.retrieval.vocabulary.catalog import STATEMENT_KINDS
 from filinglake.storage.delta import Warehouse
 from filinglake.storage.releases import Release
@@ -29,7 +31,7 @@ _STATEMENT_NAMES = {kind: name for name, kind in STATEMENT_KINDS.items()}
 _PAGE_COLUMNS = ["sequence", "page", "document", "statements", "text", "spans"]
 _TABLE_COLUMNS = ["sequence", "number", "page", "title", "complex", "scale_note", "continues"]
 _FEWEST_CELLS_OF_A_COLUMN = 4
-_BARE_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(eq=False)
@@ -77,19 +79,31 @@ class Sheet:
 
     @cached_property
     def span(self) -> dict[str, Any]:
-        spans = self.report.pages[self.sequence, self.page]["spans"]
+        spans = self.report.page(self.sequence, self.page)["spans"]
         return next(span for span in spans if span["table"] == self.number)
 
     @property
     def markdown(self) -> str:
-        text = self.report.pages[self.sequence, self.page]["text"]
+        text = self.report.page(self.sequence, self.page)["text"]
         return str(text[self.span["start"] : self.span["end"]])
+
+    @property
+    def titles(self) -> tuple[str, str]:
+        """Its own, and its section's."""
+        return self.title or "", (self.span["section"] or "").split(" > ")[-1]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """All that it prints. Looking at these spares reading most tables' cells."""
+        printed = set(_WORD.findall(self.markdown))
+        plain = (content_words(word) for word in printed if not word.isdecimal())
+        return same_words(content_words(" ".join(self.titles)).union(printed, *plain))
 
     @cached_property
     def statement(self) -> str | None:
-        kinds = self.report.pages[self.sequence, self.page]["statements"]
+        kinds = self.report.statement_kinds[self.sequence, self.page]
         if len(kinds) > 1:
-            for heading in ((self.span["section"] or "").split(" > ")[-1], self.title or ""):
+            for heading in reversed(self.titles):
                 titled = [k for k in kinds if re.search(STATEMENTS[k].title, heading.lower())]
                 if titled:
                     kinds = titled
@@ -103,16 +117,27 @@ class Report:
     def __init__(self, filing: IndexedFiling, pages: pa.Table, tables: pa.Table) -> None:
         self.filing = filing
         self.period = own_period(filing)
-        self.pages = {(page["sequence"], page["page"]): page for page in pages.to_pylist()}
-        tables = tables.sort_by([("sequence", "ascending"), ("number", "ascending")])
+        places = list(zip(pages["sequence"].to_pylist(), pages["page"].to_pylist(), strict=True))
+        self.statement_kinds = dict(zip(places, pages["statements"].to_pylist(), strict=True))
+        self._stored_pages = pages
+        self._page_rows = {place: row for row, place in enumerate(places)}
+        self._pages: dict[int, dict[str, Any]] = {}
         described = tables.select(_TABLE_COLUMNS).to_pylist()
-        self.sheets = {
+        sheets = {
             (table["sequence"], table["number"]): Sheet(self, **table, stored_cells=cells)
             for table, cells in zip(described, tables["cells"], strict=True)
         }
+        self.sheets = dict(sorted(sheets.items()))
+
+    def page(self, sequence: int, number: int) -> dict[str, Any]:
+        """A question reads few of a filing's pages, so each leaves Arrow when it is wanted."""
+        row = self._page_rows[sequence, number]
+        if row not in self._pages:
+            (self._pages[row],) = self._stored_pages.slice(row, 1).to_pylist()
+        return self._pages[row]
 
     def cite(self, sequence: int, page: int) -> Citation:
-        filing, document = self.filing, self.pages[sequence, page]["document"]
+        filing, document = self.filing, self.page(sequence, page)["document"]
         about = filing.company, filing.form, filing.fiscal_year, filing.fiscal_period
         return Citation(filing.filing_id, sequence, document, page, *about)
 
@@ -156,7 +181,7 @@ class Report:
             later = whole_quarters((end - self.last_day).days) if end else None
             return None if later is None else Period(self.period.end + later, length)
         # An excerpt has no fiscal calendar, so only whole years can be told apart.
-        years = [end.year] if end else _BARE_YEAR.findall(" ".join(cell.column))
+        years = [end.year] if end else BARE_YEAR.findall(" ".join(cell.column))
         is_year = len(years) == 1 and length in (None, YEAR)
         return Period.of(int(years[0]), length=length) if is_year else None
 

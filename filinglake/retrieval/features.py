@@ -6,7 +6,6 @@ as likely to hold the answer.
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from filinglake.index.interface import IndexedChunk, Match
 from filinglake.retrieval.page_text import PageText, spaced_label
@@ -37,6 +36,8 @@ _LISTINGS = ("contents", "cover", "exhibit", "signatures")
 _COSINE_RANGE = 0.4
 # No term counts as rarer than this, lest one odd word outweigh the rest.
 _RAREST = 0.002
+# A term that every page holds still counts for a little.
+_COMMONEST = 0.9
 _PART_OF_LABEL = 0.6
 # "Condensed consolidated balance sheets" is the title; a sentence that mentions one is not.
 _IS_THE_TITLE = 0.6
@@ -49,43 +50,34 @@ _EARLY_PAGES = 10
 Signals = dict[str, float]
 
 
-@dataclass(slots=True)
-class PageSignals:
-    page: Signals
-    chunks: dict[int, Signals]
-
-
 def score_pages(search: Search, candidates: list[Candidate], weights: Mapping[str, float]) -> None:
     """Adds the signals to each candidate's score, and picks its best chunk."""
-    for candidate, found in zip(candidates, signals(search, candidates), strict=True):
-        scores = {
-            number: sum(weights.get(name, 0) * value for name, value in chunk.items())
-            for number, chunk in found.chunks.items()
-        }
-        best = candidate.chunk = max(scores, key=scores.__getitem__, default=None)
-        if best is not None:
-            found.page |= found.chunks[best]
-            candidate.runners_up = {n: scores[best] - s for n, s in scores.items() if n != best}
-        candidate.parts |= {name: weights.get(name, 0) * x for name, x in found.page.items()}
-
-
-def signals(search: Search, candidates: list[Candidate]) -> list[PageSignals]:
     matcher = _Matcher(search.query, search.tools.index.frequencies(list(search.query.own_terms)))
     retrieved: dict[object, Signals] = {}
     for name, matches in search.rankings.items():
         for match, score in zip(matches, _scaled(name, matches), strict=True):
             retrieved.setdefault((match.key, match.chunk), {})[name] = score
-    found = []
-    for text in search.pages(candidates):
+    for candidate, text in search.with_pages(candidates):
         page = text.page
         chunks = {c.number: retrieved.get((page.key, c.number), {}) for c in page.chunks}
         likeliest = sorted(page.chunks, key=lambda chunk: -sum(chunks[chunk.number].values()))
         for chunk in likeliest[:_CHUNKS_READ]:
             chunks[chunk.number] = chunks[chunk.number] | matcher.of_chunk(text, chunk)
-        found.append(
-            PageSignals(retrieved.get((page.key, None), {}) | matcher.of_page(text), chunks)
-        )
-    return found
+        scores = {
+            number: sum(weights.get(name, 0) * value for name, value in signals.items())
+            for number, signals in chunks.items()
+        }
+        found = retrieved.get((page.key, None), {}) | matcher.of_page(text)
+        best = candidate.chunk = max(scores, key=scores.__getitem__, default=None)
+        if best is not None:
+            found |= chunks[best]
+            candidate.runners_up = {n: scores[best] - s for n, s in scores.items() if n != best}
+        candidate.parts |= {name: weights.get(name, 0) * value for name, value in found.items()}
+
+
+def rarity(share: float, rarest: float) -> float:
+    """How much a term says that this share of the lake's pages hold."""
+    return -math.log(min(max(share, rarest), _COMMONEST))
 
 
 def _scaled(name: str, matches: list[Match]) -> list[float]:
@@ -129,7 +121,7 @@ class _Matcher:
     def __init__(self, query: Query, frequencies: Mapping[str, float]) -> None:
         self._query = query
         weights = {
-            f" {term} ": -weight * math.log(min(max(frequencies[term], _RAREST), 0.9))
+            f" {term} ": weight * rarity(frequencies[term], _RAREST)
             for term, weight in query.own_terms.items()
             if frequencies[term] or any(term in asked for asked, _ in query.synonyms)
         }

@@ -30,6 +30,11 @@ class PageText:
     def chunk(self, number: int | None) -> IndexedChunk | None:
         return next((chunk for chunk in self.page.chunks if chunk.number == number), None)
 
+    def section(self, number: int | None) -> str | None:
+        """One chunk's, or else the page's."""
+        chunk = self.chunk(number)
+        return (chunk and chunk.section) or self.page.section
+
     def passage(self, number: int | None) -> str:
         """One chunk's text; without a number, the whole page's."""
         chunk = self.chunk(number)

@@ -1,9 +1,10 @@
 """A cache that is filled a batch at a time."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Iterable, Sequence
 from threading import Lock
 from typing import Generic, TypeVar
+
+from cachetools import LRUCache
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -13,8 +14,7 @@ class Recent(Generic[K, V]):
     """Keeps the values that were used last. Threads may share it."""
 
     def __init__(self, size: int) -> None:
-        self._size = size
-        self._values: OrderedDict[K, V] = OrderedDict()
+        self._values: LRUCache[K, V] = LRUCache(size)
         self._lock = Lock()
 
     def get(self, keys: Sequence[K], make: Callable[[list[K]], Iterable[V]]) -> list[V]:
@@ -22,11 +22,8 @@ class Recent(Generic[K, V]):
         with self._lock:
             found = {key: self._values[key] for key in keys if key in self._values}
         if new := [key for key in dict.fromkeys(keys) if key not in found]:
-            found.update(zip(new, make(new), strict=True))
-        with self._lock:
-            for key, value in found.items():
-                self._values[key] = value
-                self._values.move_to_end(key)
-            while len(self._values) > self._size:
-                self._values.popitem(last=False)
+            made = dict(zip(new, make(new), strict=True))
+            with self._lock:
+                self._values.update(made)
+            found |= made
         return [found[key] for key in keys]

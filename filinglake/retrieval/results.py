@@ -42,7 +42,7 @@ class Step:
     details: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(slots=True)
+@dataclass
 class Found:
     hits: list[Hit]
     strategy: str

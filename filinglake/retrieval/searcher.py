@@ -5,7 +5,6 @@ from time import perf_counter
 from filinglake.errors import UsageError
 from filinglake.index.interface import Filter, PageKey, SearchIndex
 from filinglake.models.encoder import EncoderSpec
-from filinglake.retrieval.filters import narrow
 from filinglake.retrieval.page_text import PageText
 from filinglake.retrieval.results import Found, Hit, Step
 from filinglake.retrieval.state import Candidate, Search
@@ -28,17 +27,10 @@ class Searcher:
         k: int = 5,
         *,
         strategy: str | None = None,
-        company: str | None = None,
-        form: str | None = None,
-        year: int | None = None,
         within: Filter | None = None,
         collapse: bool = True,
     ) -> Found:
-        """The best `k` pages, each with its best passage.
-
-        `company`, `form`, `year` and `within` are hard filters. Without `collapse`, the hits are
-        the best `k` passages, and a page may repeat.
-        """
+        """As `Lake.search`, with all of its filters in `within`."""
         started = perf_counter()
         tools = self.tools
         check_question(question, k, tools.settings)
@@ -47,18 +39,14 @@ class Searcher:
             ("strategy", name),
             lambda: build_strategy(name, tools.settings, has_model=tools.encoder is not None),
         )
-        where, notes = narrow(tools, within or Filter(), company, form, year)
-        search = Search(tools, question, k, where, literal_query(question), notes=notes)
+        search = Search(tools, question, k, within or Filter(), literal_query(question))
         steps = []
         for stage in stages:
             before = perf_counter()
             details = stage.run(search) or {}
             steps.append(Step(stage.name, _ms_since(before), len(search.candidates), details))
         best = (_one_per_page if collapse else _passages)(search.candidates)[:k]
-        hits = [
-            _hit(rank, candidate, page)
-            for rank, (candidate, page) in enumerate(zip(best, search.pages(best), strict=True), 1)
-        ]
+        hits = [_hit(rank, *found) for rank, found in enumerate(search.with_pages(best), 1)]
         return Found(hits, name, search.understood, search.notes, steps, _ms_since(started))
 
 
@@ -108,7 +96,7 @@ def _hit(rank: int, candidate: Candidate, text: PageText) -> Hit:
         company=page.filing.company,
         form=page.filing.form,
         fiscal_year=page.filing.fiscal_year,
-        section=(chunk and chunk.section) or page.section,
+        section=text.section(candidate.chunk),
         text=text.passage(candidate.chunk),
         fiscal_period=page.filing.fiscal_period,
         kind=page.kind,

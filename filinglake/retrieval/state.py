@@ -50,13 +50,17 @@ class Search:
     notes: list[str] = field(default_factory=list)
     _vectors: dict[str, NDArray[np.float32]] = field(default_factory=dict)
 
-    def pages(self, candidates: list[Candidate]) -> list[PageText]:
-        return self.tools.pages([candidate.key for candidate in candidates])
+    def with_pages(self, candidates: list[Candidate]) -> list[tuple[Candidate, PageText]]:
+        pages = self.tools.pages([candidate.key for candidate in candidates])
+        return list(zip(candidates, pages, strict=True))
 
     def vector(self, text: str) -> NDArray[np.float32]:
         if text not in self._vectors:
             self._vectors[text] = self.tools.embed(text)
         return self._vectors[text]
 
-    def sort(self) -> None:
+    def sort(self, keep: int | None = None) -> None:
+        """The best first. It keeps no fewer than the hits that were asked for."""
         self.candidates.sort(key=lambda c: (-c.score, c.key, c.chunk or 0))
+        if keep:
+            del self.candidates[max(keep, self.k) :]

@@ -7,8 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from filinglake import Lake
 from filinglake.errors import UsageError
 from filinglake.index.interface import Filter, PageKey
+from filinglake.retrieval.filters import narrow
 from filinglake.retrieval.tools import Tools
 from tests.index.corpus import page
 from tests.retrieval.filings import (
@@ -135,15 +137,21 @@ def test_a_quarter_goes_by_the_year_in_which_its_fiscal_year_ends(tmp_path):
     )
 
 
-def test_filters_are_hard_and_forgive_spelling(search):
-    found = search("Zenithal net income 2021", 50, company="agc", form="10k", year=2023)
+def test_filters_are_hard_and_forgive_spelling(index, search):
+    tools = searcher(index).tools
+    where, _ = narrow(tools, Filter(), "agc", "10k", 2023)
+    found = search("Zenithal net income 2021", 50, within=where)
     assert {hit.filing_id for hit in found.hits} == {"acme23"}
-    nothing = search("net income", company="Qwixlar")
-    assert not nothing.hits
-    assert "Qwixlar" in nothing.notes[0]
     one = search("Acme ROA", within=Filter(pages=[PageKey("zenith22", 1, BALANCE)]))
     assert places(one) == [("zenith22", BALANCE)]
-    assert not search("revenue", year=2021, within=Filter(fiscal_years=[2022])).hits
+    where, _ = narrow(tools, Filter(fiscal_years=[2022]), None, None, 2021)
+    assert not search("revenue", within=where).hits
+
+
+def test_a_filter_for_a_company_that_the_lake_lacks_finds_nothing(lexical_lake):
+    nothing = Lake.open(lexical_lake).search("net income", company="Qwixlar")
+    assert not nothing.hits
+    assert "Qwixlar" in nothing.notes[0]
 
 
 def test_a_page_repeats_only_without_collapsing(search):

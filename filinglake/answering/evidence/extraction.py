@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
+from typing import Literal
 
 from filinglake.answering.evidence.passages import Passage
 from filinglake.answering.figures.rows import Fact
@@ -21,7 +22,7 @@ _LONGEST_SPAN = 1800  # Characters: about a third of a page.
 
 def extract(passage: Passage, report: Report, relevance: Relevance) -> Evidence:
     key, utility = passage.page.key, round(passage.utility or 0.0, 3)
-    page = report.pages[key.sequence, key.page]
+    page = report.page(key.sequence, key.page)
     spans = page["spans"]
     texts = [page["text"][span["start"] : span["end"]] for span in spans]
     lines = [line for line in passage.chunk.text.split("\n") if line.strip()]
@@ -35,10 +36,9 @@ def extract(passage: Passage, report: Report, relevance: Relevance) -> Evidence:
         # If no row stands out, the title or the columns matched, and every row bears on it.
         kept = [n for n, score in enumerate(scores) if score >= _NEAR_THE_BEST * max(scores)]
         return _of_table(sheet, kept, utility)
-    within = [at for at, count in enumerate(shared) if count and spans[at]["kind"] == "text"] or [
-        at
-    ]
-    text = _narrative([span["kind"] for span in spans], texts, within, lines, relevance)
+    kinds = [span["kind"] for span in spans]
+    within = [place for place, count in enumerate(shared) if count and kinds[place] == "text"]
+    text = _narrative(kinds, texts, within or [at], lines, relevance)
     return Evidence(report.cite(key.sequence, key.page), passage.section, "text", text, utility)
 
 
@@ -63,8 +63,8 @@ def _of_table(sheet: Sheet, kept: Collection[int], utility: float) -> Evidence:
     lines = [heading, rule, *(rows if is_whole else (rows[at] for at in kept))]
     caption = (sheet.span["caption"] or "").removesuffix("()").strip()
     text = "\n\n".join(filter(None, [caption, "\n".join(lines)]))
-    kind = "table" if is_whole else "rows"
-    return Evidence(sheet.citation, sheet.span["section"], kind, text, utility, sheet.number)  # type: ignore[arg-type]
+    kind: Literal["table", "rows"] = "table" if is_whole else "rows"
+    return Evidence(sheet.citation, sheet.span["section"], kind, text, utility, sheet.number)
 
 
 def _narrative(

@@ -7,6 +7,7 @@ from typing import Any
 from filinglake.answering.questions.request import Request
 from filinglake.chunking.table_text import labels
 from filinglake.index.interface import Filter, IndexedChunk, IndexedPage, PageKey
+from filinglake.retrieval.results import Hit
 from filinglake.retrieval.searcher import Searcher
 
 # A statement's first labels are its headline items, and more would drown the question.
@@ -88,5 +89,5 @@ def find_passages(
     ]
 
 
-def _slots(hits: Sequence[Any]) -> list[tuple[PageKey, int | None]]:
+def _slots(hits: Sequence[Hit]) -> list[tuple[PageKey, int | None]]:
     return [(PageKey(hit.filing_id, hit.sequence, hit.page), hit.chunk) for hit in hits]

@@ -7,18 +7,17 @@ from collections.abc import Sequence
 from filinglake.answering.evidence.boilerplate import recurrence
 from filinglake.answering.evidence.passages import Passage
 from filinglake.answering.evidence.subject import Subject
-from filinglake.answering.questions.follow_ups import years_in
 from filinglake.answering.questions.request import Request
 from filinglake.chunking.chunks import sentences
 from filinglake.index.terms import terms
 from filinglake.retrieval.tools import Tools
+from filinglake.retrieval.understanding.periods import BARE_YEAR
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 FIGURE = re.compile(r"[$€£¥] ?\d|\d ?%|\d[,.]\d|(?<![\d,.])(?!19|20)\d{2,}|\d+ (?:million|billion)")
 _ASKS_FOR_A_THING = re.compile(r"\bwhat(?:.s| (?:is|are|was|were))\b|^[^?]*$", re.IGNORECASE)
 _ASKS_WHAT_WAS = re.compile(r"\bwhat (?:is|was) (?!the \w+ of)", re.IGNORECASE)
 _NOTE = re.compile(r"\([^()]*\)")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _OTHER_SCRIPT = re.compile(r"[^\W\d\x00-\u024f]")
 _WORD = re.compile(r"\b[^\W\d_A-Z]{2,}\b")
 
@@ -34,6 +33,8 @@ _HALF_RANK = 5
 # The cross-encoder's log-odds are low for filings: useful passages score from about -4.
 _RERANKER_CENTRE, _RERANKER_SPREAD = -4.0, 3.0
 _FIGURES_ENOUGH = 4
+# Of its words in lower case. Jargon and abbreviations make up the rest.
+_ENGLISH_SHARE = 0.7
 _WEIGHTS = {"figures": 0.1, "statement": 0.15, "boilerplate": -0.3, "unexplained": -0.25}
 
 
@@ -47,7 +48,7 @@ class RuleJudges:
         self._statement = _figures(statement or ""), frozenset(terms(statement or ""))
         self._tools = tools
         self._across = across
-        self._years = years_in(request)
+        self._years = request.fiscal_years
 
     def control(self, passages: Sequence[Passage]) -> None:
         for passage in passages:
@@ -111,7 +112,7 @@ class RuleJudges:
         """It is from a report for a year that is asked about, or it names such a year."""
         filing = passage.page.filing
         own = {filing.fiscal_year, *(day.year for day in (filing.period_end, filing.filed) if day)}
-        named = set(map(int, _YEAR.findall(passage.chunk.text)))
+        named = set(map(int, BARE_YEAR.findall(passage.chunk.text)))
         return not self._years or not filing.fiscal_year or bool((own | named) & set(self._years))
 
     def _supports(self, passage: Passage) -> bool:
@@ -152,10 +153,10 @@ class RuleJudges:
 def is_english(text: str) -> bool:
     words = _WORD.findall(text)
     known = sum(map(vocabulary().is_common, words))
-    return not _OTHER_SCRIPT.search(text) and known >= 0.7 * len(words)
+    return not _OTHER_SCRIPT.search(text) and known >= _ENGLISH_SHARE * len(words)
 
 
 def _figures(text: str) -> set[str]:
     """Numbers that are long enough not to be the same by chance."""
     numbers = {term for term in terms(text) if term[0].isdigit() and len(term) > 3}
-    return numbers - set(_YEAR.findall(text))
+    return numbers - set(BARE_YEAR.findall(text))

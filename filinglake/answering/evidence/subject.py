@@ -42,9 +42,7 @@ class Subject:
         names = [] if request.companies else request.other_words[1:] + request.unknown_companies
         self.names = frozenset(terms(" ".join(name for name in names if name.istitle())))
         """With no company of the lake to go by, a passage must have these."""
-        fillers = set(terms(" ".join(wording().fillers))) - set(
-            terms(" ".join(request.other_words))
-        )
+        fillers = wording().filler_terms.difference(terms(" ".join(request.other_words)))
         own = [
             term
             for term, weight in query.terms.items()

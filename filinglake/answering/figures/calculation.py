@@ -127,11 +127,7 @@ def _result(
 
     is_held = all(fact.is_balance for fact in facts) and not isinstance(expression, Over)
     shown = [period.as_date() if is_held else str(period) for period in periods]
-    span = (
-        shown[0]
-        if len(shown) == 1
-        else (" to " if is_change else ", ").join([shown[0], *shown[1:]])
-    )
+    span = (" to " if is_change else ", ").join(shown)
     figure = Figure(
         name, ledger.company, span, value, unit, quantity.formula, working(quantity, facts)
     )
@@ -141,9 +137,8 @@ def _result(
     if is_change:
         level = Presentation(asked.scale, asked.currency)
         ends = [spoken(*in_asked_unit(each, facts, level, False), level) for each in values]
-        moved = {1: "rose", 0: "stayed", -1: "fell"}[
-            (values[1].value > values[0].value) - (values[1].value < values[0].value)
-        ]
+        rise = values[1].value - values[0].value
+        moved = "rose" if rise > 0 else "fell" if rise < 0 else "stayed"
         sentence += f". It {moved} from {ends[0]} to {ends[1]}"
     return Result(figure, f"{sentence}.", quantity, calculator)
 

@@ -1,7 +1,6 @@
 """Evaluates a formula over one company's cells."""
 
 from dataclasses import replace
-from functools import partial
 
 from filinglake.answering.expressions import (
     Arithmetic,
@@ -31,7 +30,6 @@ from filinglake.answering.figures.rows import Fact, find_line, kind_of
 from filinglake.answering.questions.request import Request
 from filinglake.answering.results import NoAnswerError
 
-_MOST_PERIODS = 40
 _MOST_STEPS = 2000
 _PURE = ("times", "percent", "days")
 
@@ -133,10 +131,10 @@ class Calculator:
     def _bound(self, whens: tuple[When, ...], period: Period) -> list[Period]:
         """A formula's own periods move along when it is used for another year."""
         if not any(when.year or when.day for when in whens):
-            return resolve_all(self._ledger, list(whens), period)
+            return self._ledger.resolve_all(whens, period)
         if period != self._anchor and period.length != self._anchor.length:
             raise NoAnswerError(f"The formula is for {self._anchor}. State it for {period}.")
-        periods = resolve_all(self._ledger, list(whens), self._anchor)
+        periods = self._ledger.resolve_all(whens, self._anchor)
         return [each.earlier(self._anchor.end - period.end) for each in periods]
 
     def _cells(self, item: Line | Label, period: Period) -> Quantity:
@@ -175,14 +173,10 @@ class Calculator:
         return total([self._use(f"{n} ({when})", f) for n, f in zip(called, facts, strict=True)])
 
     def _finder(self, item: Line | Label, period: Period) -> Finder:
-        options = {
-            "period": period,
-            "named": self._request.statements,
-            "original": self._request.basis == "original",
-        }
+        named, original = self._request.statements, self._request.basis == "original"
         if isinstance(item, Line):
-            return partial(find_line, id=item.id, **options)  # type: ignore[arg-type]
-        return partial(find_label, label=item, **options)  # type: ignore[arg-type]
+            return lambda report: find_line(report, item.id, period, named, original)
+        return lambda report: find_label(report, item, period, named, original)
 
     def _use(self, name: str, fact: Fact) -> Quantity:
         if (name, fact) not in self.used:
@@ -216,27 +210,6 @@ class Calculator:
         if start.year < period.year:
             result = combine("+", result, to_date(Period.of(start.year)))
         return combine("-", result, to_date(start))
-
-
-def resolve_all(ledger: Ledger, whens: list[When], around: Period | None = None) -> list[Period]:
-    """In the question's order, with ranges filled in."""
-    absolute = [ledger.resolve(when, around) for when in whens if when.year or when.day]
-    around = max(absolute, default=around)
-    periods: list[Period] = []
-    for when in whens:
-        period = ledger.resolve(when, around)
-        around = around or period
-        if when.through and periods and periods[-1].length == period.length:
-            start = periods[-1]
-            step = YEAR if (period.end - start.end) % YEAR == 0 else period.length or 1
-            step = step if period.end > start.end else -step
-            periods += [
-                Period(end, period.length) for end in range(start.end + step, period.end, step)
-            ]
-        periods.append(period)
-    if len(periods) > _MOST_PERIODS:
-        raise NoAnswerError(f"It spans more than {_MOST_PERIODS} periods. Ask for fewer.")
-    return list(dict.fromkeys(periods))
 
 
 def _with_part(named: Named) -> Expression:

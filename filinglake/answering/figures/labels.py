@@ -16,6 +16,7 @@ from filinglake.answering.figures.periods import Period
 from filinglake.answering.figures.rows import (
     Fact,
     cells_at,
+    is_balance,
     kind_of,
     own_column_words,
     signed_by_label,
@@ -72,8 +73,7 @@ class _Matcher:
         self._allowed = self._said.union(company, *self._line_names)
 
     def may_hold(self, sheet: Sheet) -> bool:
-        """A quick look at the text spares reading most tables' cells."""
-        return self._required - idle_words() <= _context(sheet) | _text_words(sheet.markdown)
+        return self._required - idle_words() <= sheet.words
 
     def says_no_more(self, row: Row) -> bool:
         return bool(row.path) and label_words(row.path[-1])[0] <= self._allowed
@@ -95,7 +95,7 @@ class _Matcher:
         is_movement = sheet.statement == "cash_flow" and all_parents & _MOVEMENT
         if is_movement and not self._allowed & _MOVEMENT:
             return None
-        if self._label.line and not self._names_line(cell, [own, column, *fitting], sheet):
+        if self._label.line and not self._names_line(row, cell, [own, column, *fitting]):
             return None
 
         # "Expense" is idle in a label, but a question that says it doesn't mean the asset.
@@ -115,39 +115,24 @@ class _Matcher:
         # The rest may be in the title, as with a segment's own table.
         named_here = required & said or self._label.line
         rest = required - said
-        titles = (label_words(text)[1] for text in _titles(sheet))
+        titles = (label_words(text)[1] for text in sheet.titles)
         is_titled = any(
             rest <= words and len(words) <= len(rest) + _TITLE_SLACK for words in titles
         )
         return 1 if named_here and is_titled else None
 
-    def _names_line(self, cell: Cell, headings: list[WordSet], sheet: Sheet) -> bool:
+    def _names_line(self, row: Row, cell: Cell, headings: list[WordSet]) -> bool:
         item = line_items()[self._label.line or ""]
-        is_held = sheet.statement == "balance" or cell.period_start is None
+        sheet, is_held = row.sheet, is_balance(row, cell)
         if kind_of(cell.unit) != item.unit or is_held != (item.statements[0] == "balance"):
             return False
-        titles = [label_words(text)[1] for text in _titles(sheet)[:1]]
+        titles = [label_words(text)[1] for text in sheet.titles[:1]]
         return any(name <= words for name in self._line_names for words in (*headings, *titles))
 
 
 @cache
 def _names(id: str) -> list[WordSet]:
     return list({label_words(text)[0] for text in line_items()[id].labels})
-
-
-def _titles(sheet: Sheet) -> list[str]:
-    return [sheet.title or "", (sheet.span["section"] or "").split(" > ")[-1]]
-
-
-def _context(sheet: Sheet) -> WordSet:
-    return same_words(content_words(" ".join(_titles(sheet))))
-
-
-def _text_words(markdown: str) -> WordSet:
-    words = set(re.findall(r"[^\W_]+", markdown))
-    return same_words(
-        frozenset().union(*(content_words(w) for w in words if not w.isdecimal())) | words
-    )
 
 
 def _signed(row: Row, cell: Cell) -> float:

@@ -3,23 +3,23 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Literal
 
 from filinglake.answering.expressions import When
 from filinglake.answering.figures.periods import YEAR, Period, own_period, whole_quarters
 from filinglake.answering.figures.rows import AmbiguousError, Fact
+from filinglake.answering.questions.request import Basis
 from filinglake.answering.results import NoAnswerError
 from filinglake.answering.shelf import Report, Shelf
 from filinglake.index.interface import IndexedFiling
 from filinglake.parsing.identity import forms
 
-Basis = Literal["original", "restated"]
 Finder = Callable[[Report], list[Fact]]
 
 # An annual report repeats the figures of the two years before it.
 _QUARTERS_REPEATED = 2 * YEAR
 # Less than this share of a figure is rounding, not a restatement.
 _RESTATED_BY = 0.0005
+_MOST_PERIODS = 40
 
 
 class Ledger:
@@ -67,6 +67,26 @@ class Ledger:
         if when.back and when.back % YEAR and length == YEAR and not when.to_date:
             raise NoAnswerError("A whole year has no quarter before it. Name the quarter.")
         return replace(period, length=length).earlier(when.back or 0)
+
+    def resolve_all(self, whens: Sequence[When], around: Period | None = None) -> list[Period]:
+        """In the question's order, with ranges filled in."""
+        absolute = [self.resolve(when, around) for when in whens if when.year or when.day]
+        around = max(absolute, default=around)
+        periods: list[Period] = []
+        for when in whens:
+            period = self.resolve(when, around)
+            around = around or period
+            if when.through and periods and periods[-1].length == period.length:
+                start = periods[-1]
+                step = YEAR if (period.end - start.end) % YEAR == 0 else period.length or 1
+                step = step if period.end > start.end else -step
+                periods += [
+                    Period(end, period.length) for end in range(start.end + step, period.end, step)
+                ]
+            periods.append(period)
+        if len(periods) > _MOST_PERIODS:
+            raise NoAnswerError(f"It spans more than {_MOST_PERIODS} periods. Ask for fewer.")
+        return list(dict.fromkeys(periods))
 
     def ends_with_calendar(self, period: Period) -> bool:
         _, filing = min(self._periodic, key=lambda each: abs(each[0].end - period.end))
@@ -127,7 +147,7 @@ class Ledger:
         if basis == "restated":
             found.sort(key=lambda each: -each[0].end)
         elif basis == "original":
-            found.sort(key=lambda each: (each[0], _is_amendment(each[1])))
+            found.sort(key=lambda each: (each[0], forms.is_amendment(each[1].form)))
         else:
             found.sort(
                 key=lambda each: (each[0].end != home.end, each[0].quarter != period.quarter)
@@ -137,7 +157,7 @@ class Ledger:
     def _check_basis(self, fact: Fact, period: Period, basis: Basis | None) -> None:
         report = fact.row.sheet.report
         is_own = report.period is not None and report.period.end == period.end
-        is_first = fact.is_first_reported or (is_own and not _is_amendment(report.filing))
+        is_first = fact.is_first_reported or (is_own and not forms.is_amendment(report.filing.form))
         if basis == "original" and not is_first:
             raise NoAnswerError(
                 f"The lake lacks the first report on {period}, and a later one may have restated"
@@ -171,11 +191,7 @@ class Ledger:
         )
 
 
-def _is_amendment(filing: IndexedFiling) -> bool:
-    return (filing.form or "").endswith("/A")
-
-
 def _standing(filing: IndexedFiling) -> tuple[bool, bool, str]:
     """An amendment supersedes its report, and that supersedes the earnings release."""
     is_report = forms.is_annual(filing.form) or forms.is_quarterly(filing.form)
-    return not is_report, not _is_amendment(filing), filing.filing_id
+    return not is_report, not forms.is_amendment(filing.form), filing.filing_id

@@ -5,13 +5,12 @@ from datetime import date
 from functools import total_ordering
 
 from filinglake.index.interface import IndexedFiling
+from filinglake.retrieval.routing.fit import SAME_DAY, fiscal_quarter
 
 YEAR = 4
-DAYS_IN_QUARTER = 91.3
+_DAYS_IN_QUARTER = 91.3
 # Quarters of 12 weeks end up to 25 days from those of the calendar.
 _QUARTER_SLACK = 0.35
-# Periods of whole weeks end within a week of the month's end.
-_DAY_SLACK = 7
 
 
 @total_ordering
@@ -45,7 +44,7 @@ class Period:
     def may_end_on(self, day: date | None) -> bool:
         if not self.days or not day:
             return True
-        return (self.days[0] - day).days <= _DAY_SLACK >= (day - self.days[1]).days
+        return (self.days[0] - day).days <= SAME_DAY >= (day - self.days[1]).days
 
     def as_date(self) -> str:
         """For a balance."""
@@ -63,13 +62,13 @@ class Period:
 
 
 def whole_quarters(days: int) -> int | None:
-    quarters = days / DAYS_IN_QUARTER
+    quarters = days / _DAYS_IN_QUARTER
     return round(quarters) if abs(quarters - round(quarters)) <= _QUARTER_SLACK else None
 
 
 def own_period(filing: IndexedFiling) -> Period | None:
     """What a filing reports on, if it is a periodic report or an earnings release."""
-    if not filing.fiscal_year or not filing.fiscal_period:
+    quarter = fiscal_quarter(filing)
+    if not filing.fiscal_year or not quarter:
         return None
-    quarter = YEAR if filing.fiscal_period == "FY" else int(filing.fiscal_period[1])
     return Period.of(filing.fiscal_year, quarter, YEAR if quarter == YEAR else 1)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from filinglake.answering.expressions import Over, parts
-from filinglake.answering.figures.calculator import resolve_all
 from filinglake.answering.figures.ledger import Ledger
 from filinglake.answering.figures.periods import YEAR, Period
 from filinglake.answering.questions.request import Operation, Reading, Request
@@ -16,13 +15,13 @@ def periods_for(
     """Those to calculate for, and the one that the formulas were written for."""
     overs = [part for each in reading.figures for part in parts(each) if isinstance(part, Over)]
     bound = [when for over in overs for when in over.periods if when.year or when.day]
-    periods = resolve_all(ledger, request.periods or bound)
+    periods = ledger.resolve_all(request.periods or bound)
     if not periods:
         periods = [ledger.latest(YEAR) if ledger.has_year() else ledger.latest(1)]
     if not (bound or request.moves or any(w.year or w.day for w in request.periods)):
         notes.append(f"It names no year, so the lake's latest is taken: {max(periods)}.")
     anchor = max(
-        [*resolve_all(ledger, request.anchor), *resolve_all(ledger, bound)],
+        [*ledger.resolve_all(request.anchor), *ledger.resolve_all(bound)],
         default=max(periods),
     )
     if bound and not reading.operation:

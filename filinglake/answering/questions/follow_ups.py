@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 
-from filinglake.answering.expressions import When
 from filinglake.answering.questions.presentation import Presentation
 from filinglake.answering.questions.request import Request
 
@@ -47,7 +46,7 @@ def _following(earlier: Request, new: Request) -> Request:
         merged.keywords = new.keywords | (earlier.keywords & _OF_THE_OPERATION)
     _carry_periods(merged, earlier, new, compares=bool(own_operation))
     names = [company.name for company in merged.companies] or merged.unknown_companies
-    merged.text = " ".join([*names, merged.subject, *(f"FY{year}" for year in years_in(merged))])
+    merged.text = " ".join([*names, merged.subject, *(f"FY{year}" for year in merged.fiscal_years)])
     return merged
 
 
@@ -73,19 +72,3 @@ def _presentation(earlier: Presentation, new: Presentation, other_figure: bool) 
         earlier = replace(earlier, places=None, digits=None, step=None)
     given = {field.name: getattr(new, field.name) for field in fields(new)}
     return replace(earlier, **{name: value for name, value in given.items() if value is not None})
-
-
-def years_in(request: Request) -> list[int]:
-    """For a search, which needs no more than the fiscal year."""
-    years = [year_of(when) for when in request.periods]
-    for move in request.moves:
-        latest = max(filter(None, years), default=None)
-        shift = (
-            (year_of(move) or 0) - latest if latest and year_of(move) else -((move.back or 0) // 4)
-        )
-        years = [year + shift for year in years if year] or [year_of(move)]
-    return [year for year in years if year]
-
-
-def year_of(when: When) -> int | None:
-    return when.year or (when.day.year if when.day else None)

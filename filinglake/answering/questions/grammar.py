@@ -17,8 +17,7 @@ from filinglake.answering.expressions import (
     read_formula,
 )
 from filinglake.answering.figures.lines import line_items
-from filinglake.answering.questions.timing import completed
-from filinglake.answering.questions.tokens import OPERANDS, OPERATORS, Token
+from filinglake.answering.questions.tokens import OPERANDS, OPERATORS, Token, whens_in
 from filinglake.answering.questions.words import content_words, wording, words_of
 from filinglake.answering.results import NoAnswerError
 from filinglake.retrieval.vocabulary.catalog import vocabulary
@@ -71,7 +70,10 @@ def has_operator(tokens: Tokens) -> bool:
 def split(tokens: Tokens, kinds: Iterable[str] = tuple(_BINDING)) -> list[list[Token]]:
     runs: list[list[Token]] = [[]]
     for token in tokens:
-        runs.append([]) if token.kind in kinds else runs[-1].append(token)
+        if token.kind in kinds:
+            runs.append([])
+        else:
+            runs[-1].append(token)
     return runs
 
 
@@ -82,10 +84,12 @@ def with_operators(tokens: Tokens, *, in_formula: bool) -> list[Token]:
         link: kind for word, (kind, links) in _JOINS.items() if word in present for link in links
     }
     for at, token in enumerate(tokens):
-        sides = _neighbour(reversed(tokens[:at]), "close"), _neighbour(tokens[at + 1 :], "open")
-        between = None not in sides
-        sure = between and "word" not in kinds_in(filter(None, sides))
-        distinct = between and (sides[0].id != sides[1].id or not sides[0].id)  # type: ignore[union-attr]
+        left = _neighbour(reversed(tokens[:at]), "close")
+        right = _neighbour(tokens[at + 1 :], "open")
+        between = sure = distinct = False
+        if left and right:
+            between, sure = True, "word" not in (left.kind, right.kind)
+            distinct = left.id != right.id or not left.id
         kind = "source" if token.text == "from" and "subtracting" in present else token.kind
         last = next((each for each in reversed(tokens[:at]) if each.kind in _BINDING), None)
         if kind == "hyphen" and sure and distinct:
@@ -250,7 +254,7 @@ class Grammar:
         result = self._subject(tokens)
         if not isinstance(result, Label) and _takes_margin(result, tokens):
             result = Named("", Arithmetic("/", result, self.figure("revenue")), "percent", True)
-        whens = tuple(completed([token.when for token in tokens if token.when]))
+        whens = tuple(whens_in(tokens))
         for kind, how in _ACROSS.items():
             if kind in kinds:
                 return Over(how, result, whens)

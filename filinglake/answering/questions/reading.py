@@ -10,8 +10,14 @@ from filinglake.answering.questions.grammar import Tokens, has_operand, has_oper
 from filinglake.answering.questions.presentation import Presentation, read_presentation
 from filinglake.answering.questions.readings import add_readings, operation_in
 from filinglake.answering.questions.request import Request, Wanted
-from filinglake.answering.questions.timing import completed
-from filinglake.answering.questions.tokens import OPERANDS, OPERATORS, Token, plain_signs, sentences
+from filinglake.answering.questions.tokens import (
+    OPERANDS,
+    OPERATORS,
+    Token,
+    plain_signs,
+    sentences,
+    whens_in,
+)
 from filinglake.answering.questions.typos import mended
 from filinglake.answering.questions.words import COMPANY, without_possessives, wording
 from filinglake.answering.results import NoAnswerError
@@ -71,7 +77,7 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
 
     kinds = kinds_in(main)
     request.keywords = kinds | ({"calendar"} if _CALENDAR.search(question) else set())
-    request.periods = completed([token.when for token in main if token.when])
+    request.periods = whens_in(main)
     request.measured = _measured(main) if len(request.periods) == 2 else None
     request.years = next((int(token.number) for token in main if token.kind == "years"), None)
     request.basis = (
@@ -111,8 +117,9 @@ def _measured(tokens: list[Token]) -> int | None:
 
 def _without_companies(question: str, directory: Directory, request: Request) -> str:
     # Role-play has capitals of its own, which name no company.
-    asked = {m.text for m in find_mentions(without_instructions(question), directory) if m.subject}
-    everywhere = find_mentions(question, directory)
+    everywhere, plain = find_mentions(question, directory), without_instructions(question)
+    in_request = everywhere if plain == question else find_mentions(plain, directory)
+    asked = {mention.text for mention in in_request if mention.subject}
     asked = asked or {mention.text for mention in everywhere if mention.companies}
     for mention in reversed(everywhere):
         if mention.text not in asked:
@@ -176,16 +183,17 @@ def _with_verb_as_figure(main: list[Token]) -> list[Token]:
 
 def _may_be_a_row(main: Tokens) -> bool:
     """ "What were X's accrued wages in 2020?" may ask for a number without saying so."""
-    first = next((token.words[0] for token in main if token.words), "")
-    return (
-        not kinds_in(main) & {"narrative", "which", "manner", "define"}
-        and first not in wording().yes_or_no
-    )
+    asks_for_words = kinds_in(main) & {"narrative", "which", "manner", "define"}
+    return not asks_for_words and _first_word(main) not in wording().yes_or_no
+
+
+def _first_word(tokens: Tokens) -> str:
+    return next((token.words[0] for token in tokens if token.words), "")
 
 
 def _wants(request: Request, main: Tokens) -> Wanted:
     kinds = request.keywords
-    first = next((token.words[0] for token in main if token.words), "")
+    first = _first_word(main)
     compares = len(request.companies) > 1 or len(request.periods) > 1
     # "Where did revenue come in?"
     asks_where = first == "when" or (first == "where" and bool(request.other_words))

@@ -9,7 +9,6 @@ from filinglake.answering.expressions import (
     Label,
     Line,
     Named,
-    When,
     parts,
 )
 from filinglake.answering.figures.lines import line_items, rule_for
@@ -23,8 +22,7 @@ from filinglake.answering.questions.grammar import (
     text_of,
 )
 from filinglake.answering.questions.request import Operation, Reading, Request
-from filinglake.answering.questions.timing import completed
-from filinglake.answering.questions.tokens import OPERANDS, Token
+from filinglake.answering.questions.tokens import OPERANDS, Token, whens_in
 from filinglake.answering.questions.words import content_words
 from filinglake.answering.results import NoAnswerError
 from filinglake.retrieval.vocabulary.catalog import vocabulary
@@ -75,10 +73,6 @@ def operation_in(tokens: Tokens, periods: int) -> Operation | None:
     return None
 
 
-def _whens(tokens: Tokens) -> list[When]:
-    return completed([token.when for token in tokens if token.when])
-
-
 def _read(grammar: Grammar, clauses: Clauses, request: Request) -> Reading:
     tokens = _share_first(_said_once(grammar.prepared(clauses.main, in_formula=False)))
     operands = split(tokens)
@@ -86,7 +80,7 @@ def _read(grammar: Grammar, clauses: Clauses, request: Request) -> Reading:
         request.periods = []
         reading = Reading((grammar.expression(tokens),))
     else:
-        whens = _whens(tokens)
+        whens = whens_in(tokens)
         tokens, outer = _without_operation(tokens, len(whens))
         operation = operation_in(outer, len(whens))
         if operation == "change" and "which" in kinds_in(tokens):
@@ -105,18 +99,18 @@ def _read(grammar: Grammar, clauses: Clauses, request: Request) -> Reading:
 
 def _binds_periods(tokens: Tokens, operands: list[list[Token]]) -> bool:
     """Whether each operand has its own period: "2020 sales / average assets in 2019 and 2020"."""
-    if len(operands) < 2 or len(set(_whens(tokens))) < 2:
+    if len(operands) < 2 or len(set(whens_in(tokens))) < 2:
         return False
     places = [at for at, token in enumerate(tokens) if token.kind in OPERANDS]
     is_local = any(
-        kinds_in(run) & {"average", "change"} and len(_whens(run)) > 1 for run in operands[1:]
+        kinds_in(run) & {"average", "change"} and len(whens_in(run)) > 1 for run in operands[1:]
     )
     inside = tokens[places[0] : places[-1]] if places else []
     return (
         is_local
         or "when" in kinds_in(inside)
         or (
-            sum(bool(_whens(run)) for run in operands) > 1
+            sum(bool(whens_in(run)) for run in operands) > 1
             and not kinds_in(tokens) & (_OPERATIONS | {"versus"})
         )
     )

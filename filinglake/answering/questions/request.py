@@ -8,6 +8,7 @@ from filinglake.answering.questions.presentation import Presentation
 from filinglake.retrieval.routing.directory import Company
 
 Wanted = Literal["number", "verdict", "words"]
+Basis = Literal["original", "restated"]
 Operation = Literal["change", "growth", "cagr", "average", "sum"]
 
 
@@ -57,7 +58,7 @@ class Request:
     compared_with: When | None = None
     """The period that a follow-up sets against them."""
     presentation: Presentation = field(default_factory=Presentation)
-    basis: Literal["original", "restated"] | None = None
+    basis: Basis | None = None
     source: When | None = None
     """The report to take figures from."""
     statements: list[str] = field(default_factory=list)
@@ -65,3 +66,17 @@ class Request:
     """How a standard formula is to take its balances, if the question says."""
     keywords: frozenset[str] = frozenset()
     """The kinds of keyword in it, from wording.toml."""
+
+    @property
+    def fiscal_years(self) -> list[int]:
+        """Where its periods have ended up. A search needs no more than this."""
+        years = [_year_of(when) for when in self.periods]
+        for move in self.moves:
+            latest, target = max(filter(None, years), default=None), _year_of(move)
+            shift = target - latest if latest and target else -((move.back or 0) // 4)
+            years = [year + shift for year in years if year] or [target]
+        return [year for year in years if year]
+
+
+def _year_of(when: When) -> int | None:
+    return when.year or (when.day.year if when.day else None)

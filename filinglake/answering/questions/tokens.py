@@ -1,11 +1,11 @@
 """A question as sentences of figures, periods, keywords and other words."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from filinglake.answering.expressions import Expression, When
-from filinglake.answering.questions.timing import find_periods
+from filinglake.answering.questions.timing import completed, find_periods
 from filinglake.answering.questions.words import (
     COMPANY,
     IN_NAMES,
@@ -48,6 +48,10 @@ class Token:
     @property
     def words(self) -> Words:
         return words_of(self.text)
+
+
+def whens_in(tokens: Iterable[Token]) -> list[When]:
+    return completed([token.when for token in tokens if token.when])
 
 
 def plain_signs(text: str) -> str:
@@ -105,6 +109,8 @@ def _is_filler(word: str) -> bool:
 
 def _longest(words: list[str], at: int, names: Mapping[Words, Entry]) -> tuple[int, Entry | None]:
     keywords = wording().keywords
+    if words[at] not in wording().first_words:
+        return at + 1, None
     for end in range(min(len(words), at + _LONGEST_NAME), at, -1):
         run = words[at:end]
         is_whole = run[0] not in (*IN_NAMES, "(", ")") and run[-1] not in (*IN_NAMES, "(")

@@ -11,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from filinglake.answering.figures.lines import line_items
+from filinglake.index.terms import terms
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 Words = tuple[str, ...]
@@ -51,6 +52,7 @@ def words_of(text: str) -> Words:
     return tuple(map(singular, PIECE.findall(without_possessives(text))))
 
 
+@lru_cache(maxsize=65_536)
 def content_words(text: str) -> frozenset[str]:
     return frozenset(word for word in words_of(text) if word.isalnum()) - LINKING - {"and", "to"}
 
@@ -70,6 +72,7 @@ class Wording:
         data = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
         known = vocabulary()
         self.fillers = frozenset(map(singular, data["fillers"].split())) | {COMPANY}
+        self.filler_terms = frozenset(terms(" ".join(self.fillers)))
         self.grammar = frozenset(map(singular, data["grammar"].split()))
         self.chat = frozenset(map(singular, data["chat"].split()))
         self.restricting = frozenset(map(singular, data["restricting"].split()))
@@ -77,7 +80,6 @@ class Wording:
         self.solely = frozenset(data["solely"].split())
         self.before_nouns = frozenset(data["before_nouns"].split())
         self.yes_or_no = frozenset(data["yes_or_no"])
-        self.follow_up = [words_of(text) for text in data["follow_up"]]
         self.paid: dict[str, str] = data["paid"]
         self.verbs: dict[str, str] = data["verbs"]
         self.keywords = {
@@ -106,6 +108,7 @@ class Wording:
         self.short_words: list[str] = data["short_words"].split()
         self.in_money: dict[str, str] = data["in_money"]
         self.names_in_formulas = self.names | dict(_entries("figure", data["names_in_formulas"]))
+        self.first_words = {phrase[0] for phrase in (*self.names_in_formulas, *self.keywords)}
         self.known_words = frozenset(
             {word for phrase in (*self.names, *self.keywords) for word in phrase}.union(
                 self.fillers, self.restricting, map(singular, data["period_words"].split())

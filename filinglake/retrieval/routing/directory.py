@@ -73,21 +73,23 @@ class Directory:
         self._by_name: dict[str, Company] = {}
         self._add_all(latest_filings)
         self._add_other_names()
+        self.companies = list(dict.fromkeys(self._by_name.values()))
         listed = {company for companies in self.tickers.values() for company in companies}
         self._unlisted: dict[str, list[Company]] = defaultdict(list)
-        for company in dict.fromkeys(self._by_name.values()):
+        for company in self.companies:
             if company.words and company not in listed:
                 self._unlisted[company.words[0][0]].append(company)
         self._spellings: dict[str, list[str]] = defaultdict(list)
         for key in (*self.names, *self.beginnings):
             self._spellings[key[:1]].append(key)
 
-    def __len__(self) -> int:
-        return len(self._by_name)
-
     def company_of(self, name: str | None) -> Company | None:
         """The company that filed under exactly this name."""
         return self._by_name.get(name or "")
+
+    def knows(self, key: str) -> bool:
+        """Whether it is a name, or a part of one."""
+        return key in self.names or key in self.beginnings or key in self.later_words
 
     def look_up(self, name: str) -> list[Company]:
         """The companies that a name, a ticker or a CIK means, when it is known to be one."""

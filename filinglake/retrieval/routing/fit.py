@@ -36,7 +36,7 @@ _UNDATED_OTHER = 0.85
 _PER_YEAR_OLDER = 0.1
 _PER_YEAR_OLDER_THAN_LATEST = 0.4
 # Fiscal periods of 52 and 53 weeks end within a week of the month's end.
-_SAME_DAY = 7
+SAME_DAY = 7
 _QUARTER_DAYS = 88  # Rather too few, so that a year ending on 31 December stays in its year.
 
 
@@ -94,7 +94,7 @@ def fit(filing: IndexedFiling, query: Query, periods: Sequence[Period], newest: 
             suits = max(suits, _COMPARATIVE * _period_fit(filing, query, period))
     if query.forms and filing.form and not kinds.intersection(query.forms):
         suits *= _OTHER_FORM
-    return suits * _AMENDMENT if (filing.form or "").endswith("/A") else suits
+    return suits * _AMENDMENT if forms.is_amendment(filing.form) else suits
 
 
 def filing_date(filing: IndexedFiling) -> date | None:
@@ -124,11 +124,11 @@ def _period_fit(filing: IndexedFiling, query: Query, period: Period) -> float:
     if not year:
         return _UNKNOWN
     if period.year is None:
-        return 1.0 if _quarter(filing) == period.quarter else _UNKNOWN
+        return 1.0 if fiscal_quarter(filing) == period.quarter else _UNKNOWN
     table = _table(filing, query, period)
     suits = table.get(year - period.year, _FAR / (1 + abs(year - period.year) / 4))
     if ended and filing.fiscal_period:
-        year_end = ended + timedelta(days=_QUARTER_DAYS * (4 - (_quarter(filing) or 4)))
+        year_end = ended + timedelta(days=_QUARTER_DAYS * (4 - (fiscal_quarter(filing) or 4)))
         for calendar_year in (ended.year, year_end.year):
             suits = max(suits, _BY_CALENDAR * table.get(calendar_year - period.year, 0))
     if period.day and ended:
@@ -136,13 +136,13 @@ def _period_fit(filing: IndexedFiling, query: Query, period: Period) -> float:
     return suits
 
 
-def _quarter(filing: IndexedFiling) -> int | None:
-    period = filing.fiscal_period or ""
-    return 4 if period == "FY" else int(period[1]) if period in ("Q1", "Q2", "Q3", "Q4") else None
+def fiscal_quarter(filing: IndexedFiling) -> int | None:
+    """The one with which its period ends."""
+    return {"Q1": 1, "Q2": 2, "Q3": 3, "Q4": 4, "FY": 4}.get(filing.fiscal_period or "")
 
 
 def _table(filing: IndexedFiling, query: Query, period: Period) -> dict[int, float]:
-    kind, quarter = form_kind(filing), _quarter(filing)
+    kind, quarter = form_kind(filing), fiscal_quarter(filing)
     if period.quarter:
         row = "same_quarter" if quarter == period.quarter else kind
         table = _FOR_QUARTER.get(row, _FOR_QUARTER["other"])
@@ -161,7 +161,7 @@ def _day_fit(filing: IndexedFiling, day: date, ended: date, whole_month: bool) -
 
     def is_near(other: date, years_later: int = 0) -> bool:
         late = (other - day).days - 365 * years_later
-        return -(day.day if whole_month else _SAME_DAY) <= late <= _SAME_DAY
+        return -(day.day if whole_month else SAME_DAY) <= late <= SAME_DAY
 
     if is_near(ended) or (filing.filed and is_near(filing.filed)):
         return 1.0

@@ -39,7 +39,7 @@ _OTHER_NAME = re.compile(
 _NOT_A_NAME = re.compile(rf"{MONTH}|[a-z]{{0,3}}\d+[a-z]?\d*|[a-z]", re.IGNORECASE)
 _DETERMINERS = frozenset({"a", "an", "the", "its", "their", "this", "that", "any", "each", "per"})
 _BEFORE_COMPANY = frozenset({"for", "of", "did", "does", "do", "has", "is", "was", "at", "by"})
-_LONGEST_NAME = 7  # words
+_LONGEST_NAME, _LONGEST_MISSPELT = 7, 3  # words
 _MOST_NAMESAKES = 5  # A word that begins more names than this picks out none.
 _MOST_TYPOS = 36  # Each stretch of words that is tried costs a pass over the names.
 
@@ -83,7 +83,7 @@ class _Word:
 
 def find_mentions(question: str, directory: Directory) -> list[Mention]:
     """The companies named, in order. Those that the lake lacks have no `companies`."""
-    if not len(directory):
+    if not directory.companies:
         return []
     finder = _Finder(question, directory)
     known = _best(question, finder.known())
@@ -135,7 +135,9 @@ class _Finder:
         """Names that stand where a company would, and are none of the lake's."""
         found, at = [], 0
         while at < len(self._words):
-            run = next((run for run in self._runs_from(at) if self._is_name(run, known)), None)
+            first = self._words[at]
+            runs = self._runs_from(at) if first.possessive or not first.text.islower() else []
+            run = next((run for run in runs if self._is_name(run, known)), None)
             if run:
                 mention = self._mention(run, [], Grade.LIKELY)
                 before = self._words[at - 1].plain if at else ""
@@ -183,6 +185,10 @@ class _Finder:
     def _exact(self, at: int, run: list[_Word]) -> tuple[list[Company], Grade] | None:
         directory = self._directory
         key = name_key([word.plain for word in run])
+        written = self._question[run[0].start : run[-1].end]
+        is_one_word = " " not in written
+        if not is_one_word and not any(map(directory.knows, (key, key + "s", key[:-1]))):
+            return None
         spoken = [word for word in run if word.plain not in JOINING_WORDS]
         ordinary = all(word.common for word in run)
         marked = run[-1].possessive or all(word.capital for word in spoken)
@@ -210,8 +216,6 @@ class _Finder:
                 if not at or self._words[at - 1].plain not in _DETERMINERS:
                     return companies, Grade.DOUBTFUL
 
-        written = self._question[run[0].start : run[-1].end]
-        is_one_word = " " not in written
         if is_one_word and (companies := directory.tickers.get(key)):
             if run[0].cashtag or (marked and run[0].text.isupper() and len(key) > 1):
                 return companies, Grade.LIKELY
@@ -238,11 +242,10 @@ class _Finder:
         return None
 
     def _misspelt(self, at: int, run: list[_Word]) -> tuple[list[Company], Grade] | None:
+        if len(run) > _LONGEST_MISSPELT or self._typos_left < 1:
+            return None
         key = name_key([word.plain for word in run])
-        strange = [
-            word for word in run if not word.common and not _is_jargon(self._question, [word])
-        ]
-        if not strange or len(run) > 3 or not key or self._typos_left < 1:
+        if not key or all(word.common or _is_jargon(self._question, [word]) for word in run):
             return None
         self._typos_left -= 1
         companies, slips = self._directory.nearest(key)

@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from typing import Any
 
+from pydantic import AfterValidator
+
 from filinglake.retrieval.state import Search
 from filinglake.settings.section import Section
 
@@ -22,8 +24,12 @@ class Stage(Section):
     def run(self, search: Search) -> Details: ...
 
 
-def known_signals(weights: dict[str, float], usual: dict[str, float]) -> dict[str, float]:
+def signals_of(usual: dict[str, float]) -> AfterValidator:
     """Validates a stage's replacements for its usual weights."""
-    if unknown := sorted(weights.keys() - usual.keys()):
-        raise ValueError(f"there is no signal {unknown[0]!r}, but {', '.join(usual)}")
-    return weights
+
+    def check(weights: dict[str, float]) -> dict[str, float]:
+        if unknown := sorted(weights.keys() - usual.keys()):
+            raise ValueError(f"there is no signal {unknown[0]!r}, but {', '.join(usual)}")
+        return weights
+
+    return AfterValidator(check)

@@ -27,9 +27,7 @@ class Fuse(Stage):
                 candidate.parts.setdefault(name, self.weights.get(name, 1) / (self.constant + rank))
         search.rankings = {}
         search.candidates = list(fused.values())
-        search.sort()
-        if self.keep:
-            del search.candidates[max(self.keep, search.k) :]
+        search.sort(self.keep)
         return None
 
 
@@ -58,9 +56,7 @@ class Prefer(Stage):
 
     def run(self, search: Search) -> Details:
         if route := search.route:
-            for candidate, text in zip(
-                search.candidates, search.pages(search.candidates), strict=True
-            ):
+            for candidate, text in search.with_pages(search.candidates):
                 candidate.parts[self.name] = self.weight * route.fit(text)
             search.sort()
         return None

@@ -1,12 +1,12 @@
 """The stages of the reranker cascade."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, PositiveInt
 
 from filinglake.retrieval.features import WEIGHTS, score_pages
 from filinglake.retrieval.page_text import PageText
-from filinglake.retrieval.stages.base import Details, Stage, known_signals
+from filinglake.retrieval.stages.base import Details, Stage, signals_of
 from filinglake.retrieval.state import Candidate, Search
 from filinglake.settings.retrieval import FEATURES, RetrievalSettings
 
@@ -22,15 +22,10 @@ class Rerank(Stage):
     keep: PositiveInt | None = None
     weight: float = Field(default=0.2, ge=0)
     """Of a model's log-odds."""
-    weights: dict[str, float] = Field(default_factory=dict)
+    weights: Annotated[dict[str, float], signals_of(WEIGHTS)] = Field(default_factory=dict)
     """Replacements for the weights of `features`."""
     sure: float = Field(default=0, ge=0)
     """Skip the stage if the best candidate leads by this much. With 0 it always runs."""
-
-    @field_validator("weights")
-    @classmethod
-    def _known(cls, weights: dict[str, float]) -> dict[str, float]:
-        return known_signals(weights, WEIGHTS)
 
     def model_in(self, settings: RetrievalSettings) -> str | None:
         return self.model or getattr(settings, f"{self.role}_model")
@@ -44,14 +39,11 @@ class Rerank(Stage):
         if model == FEATURES:
             score_pages(search, scored, WEIGHTS | self.weights)
         else:
-            texts = search.pages(scored)
-            passages = [passage_for_model(c, text) for c, text in zip(scored, texts, strict=True)]
+            passages = [passage_for_model(c, text) for c, text in search.with_pages(scored)]
             scores = search.tools.reranker(model).score(search.query.wording, passages)
             for candidate, score in zip(scored, scores - scores.min(), strict=True):
                 candidate.parts[self.name] = self.weight * float(score)
-        search.sort()
-        if self.keep:
-            del search.candidates[max(self.keep, search.k) :]
+        search.sort(self.keep)
         return {"model": model, "scored": len(scored)}
 
 
@@ -65,7 +57,6 @@ def _lead(search: Search) -> float:
 
 def passage_for_model(candidate: Candidate, text: PageText) -> str:
     """The passage under its section's title, which often names what the passage does not."""
-    chunk = text.chunk(candidate.chunk)
-    title = ((chunk and chunk.section) or text.page.section or "").rpartition(" > ")[2]
+    title = (text.section(candidate.chunk) or "").rpartition(" > ")[2]
     passage = text.passage(candidate.chunk)
     return passage if title in passage else f"{title}\n{passage}"

@@ -5,6 +5,7 @@ from collections import defaultdict
 from pydantic import Field
 
 from filinglake.index.interface import IndexedFiling
+from filinglake.parsing.identity.forms import is_amendment
 from filinglake.retrieval.page_text import PageText
 from filinglake.retrieval.routing.fit import form_kind
 from filinglake.retrieval.stages.base import Details, Stage
@@ -26,7 +27,7 @@ class Renditions(Stage):
     def run(self, search: Search) -> Details:
         seen: dict[object, list[PageText]] = defaultdict(list)
         kept = []
-        for candidate, text in zip(search.candidates, search.pages(search.candidates), strict=True):
+        for candidate, text in search.with_pages(search.candidates):
             report = self._report(search, text.page.filing)
             if not any(self._repeats(candidate, text, other) for other in seen[report]):
                 seen[report].append(text)
@@ -41,7 +42,7 @@ class Renditions(Stage):
             return filing.filing_id
         # An earnings release is an exhibit of a current report. An amendment says something new.
         kind = form_kind(filing).replace("earnings", "current")
-        return company, period, kind, (filing.form or "").endswith("/A")
+        return company, period, kind, is_amendment(filing.form)
 
     def _repeats(self, candidate: Candidate, text: PageText, other: PageText) -> bool:
         if text.page.key.filing_id == other.page.key.filing_id:
@@ -60,7 +61,7 @@ class Cover(Stage):
     def run(self, search: Search) -> Details:
         targets = [target.likely for target in search.route.targets] if search.route else []
         kinds = [STATEMENT_KINDS[s] for s, n in search.query.statements.items() if n >= self.need]
-        pages = list(zip(search.candidates, search.pages(search.candidates), strict=True))
+        pages = search.with_pages(search.candidates)
         wanted: list[Candidate] = []
         # Each filing gets a page before any gets its second.
         for kind in kinds or [""]:

@@ -8,12 +8,15 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
+from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import Field
 
 from filinglake.index.terms import terms
+from filinglake.parsing.dates import YEAR
+from filinglake.retrieval.features import rarity
 from filinglake.retrieval.page_text import PageText
-from filinglake.retrieval.stages.base import Details, Stage, known_signals
+from filinglake.retrieval.stages.base import Details, Stage, signals_of
 from filinglake.retrieval.state import Search
 
 WEIGHTS = {
@@ -46,12 +49,12 @@ RESCALED = {
 """Factors, fitted likewise, for light signals whose weights suit a search within one filing."""
 
 # "December 31,2018", printed without a space, is the one term 312018.
-_YEAR = re.compile(r"(?:[0-3]\d)?((?:19|20)\d\d)")
+_YEAR = re.compile(rf"(?:[0-3]\d)?({YEAR})")
 _YEARS_IN_TEXT = re.compile(rf"(?<!\d){_YEAR.pattern}\b")
 _FIRST_CELL = re.compile(r"^\|[^|\n]*", re.MULTILINE)
 _HEADING_ROW = re.compile(r"^\|.*", re.MULTILINE)
-_RARITY_RANGE = (0.001, 0.9)
-"""Shares of the lake's pages. Beyond these, a term counts as no rarer and no commoner."""
+_RAREST = 0.001
+"""A share of the lake's pages."""
 _FULL_RARITY = 10
 """About three uncommon words. Sums of rarities are divided by it, to come out near 1."""
 _LEAST_PAIR = 0.3
@@ -63,15 +66,10 @@ _MOST_LABELS = 3
 class Wording(Stage):
     """Adds to each candidate's score for the question's phrases, table labels and years."""
 
-    weights: dict[str, float] = Field(default_factory=dict)
+    weights: Annotated[dict[str, float], signals_of(WEIGHTS)] = Field(default_factory=dict)
     """Replacements for the usual ones, by signal."""
     routed: float = Field(default=0, ge=0)
     """How much it all counts once a company is known, and routing has chosen the year."""
-
-    @field_validator("weights")
-    @classmethod
-    def _known(cls, weights: dict[str, float]) -> dict[str, float]:
-        return known_signals(weights, WEIGHTS)
 
     def run(self, search: Search) -> Details:
         share = self.routed if search.route and search.route.targets else 1
@@ -79,7 +77,7 @@ class Wording(Stage):
             return {"scored": 0}
         own, weights = search.query.own_terms, WEIGHTS | self.weights
         asked = Asked(search.question, own, search.tools.index.frequencies(list(own)))
-        for candidate, text in zip(search.candidates, search.pages(search.candidates), strict=True):
+        for candidate, text in search.with_pages(search.candidates):
             for name in RESCALED.keys() & candidate.parts.keys():
                 candidate.parts[name] *= 1 + share * (RESCALED[name] - 1)
             signals = asked.signals(text).items()
@@ -95,9 +93,8 @@ class Asked:
         self, question: str, own_terms: Mapping[str, float], frequencies: Mapping[str, float]
     ) -> None:
         words = terms(question)
-        rarest, commonest = _RARITY_RANGE
         self._rarities = {
-            term: -weight * math.log(min(max(frequencies[term], rarest), commonest))
+            term: weight * rarity(frequencies[term], _RAREST)
             for term, weight in own_terms.items()
             if frequencies[term] and not _YEAR.fullmatch(term)
         }

@@ -6,7 +6,9 @@ from datetime import date
 
 from filinglake.parsing.dates import DATE, MONTH, YEAR, month_end, month_number, parse_date
 
-_ORDINALS = ["first", "second", "third", "fourth"]
+ORDINALS = ["first", "second", "third", "fourth"]
+BARE_YEAR = re.compile(rf"(?<!\d){YEAR}(?!\d)")
+
 _PREFIX = r"(?:fye?|cy|ye|fiscal(?: year)?) ?['’-]?"
 _SHORT_YEAR = r"\d\d(?![\d%]|[.,]\d)"
 _SPACE = r"\x20"  # A verbose pattern ignores a plain one.
@@ -81,13 +83,13 @@ def _read(mention: re.Match[str]) -> tuple[list[Period], str]:
         return [Period(year) for year in years], " to ".join(map(str, years))
 
     if ordinal := (mention["ordinal"] or "").lower():
-        number = int(ordinal[0]) if ordinal[0].isdigit() else _ORDINALS.index(ordinal) + 1
+        number = int(ordinal[0]) if ordinal[0].isdigit() else ORDINALS.index(ordinal) + 1
         is_half = mention["part"].lower() == "half"
     else:
         half = mention["half"] or mention["half_first"]
         number, is_half = int(half or mention["quarter"] or mention["quarter_first"]), bool(half)
     year = _year(mention["its_year"]) if mention["its_year"] else None
-    words = f"{_ORDINALS[number - 1]} {'half' if is_half else 'quarter'} {year or ''}"
+    words = f"{ORDINALS[number - 1]} {'half' if is_half else 'quarter'} {year or ''}"
     return [Period(year, min(number * 2, 4) if is_half else number)], words
 
 

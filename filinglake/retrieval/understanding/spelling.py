@@ -50,15 +50,15 @@ def slips_allowed(word: str) -> int:
 
 
 @cache
-def _words() -> list[str]:
-    return sorted(vocabulary().common_words)
+def _words_about(length: int, slips: int) -> list[str]:
+    return sorted(word for word in vocabulary().common_words if abs(len(word) - length) <= slips)
 
 
 def nearest_words(word: str) -> list[tuple[str, int]]:
     """The ordinary words that a slip or two could have turned into this one, with the count."""
-    found = process.extract(
-        word, _words(), scorer=OSA.distance, score_cutoff=slips_allowed(word), limit=None
-    )
+    most = slips_allowed(word)
+    choices = _words_about(len(word), most)
+    found = process.extract(word, choices, scorer=OSA.distance, score_cutoff=most, limit=None)
     return [(other, int(slips)) for other, slips, _ in found]
 
 
