@@ -7,8 +7,8 @@ from typing import NamedTuple
 from filinglake.chunking.table_text import labels, table_passages
 from filinglake.chunking.window import PROSE_CHARACTERS, Passage, TokenCounter, fit, pack
 
-# Raise this when a change here, or in the cards, gives other text.
-CHUNKER_VERSION = 1
+# Raise this when a change here, in the cards or in the gist gives other text.
+CHUNKER_VERSION = 2
 
 _SENTENCE_END = re.compile(
     r"""(?<!\b[A-Z])(?<!\b(?:Co|No|Mr|Ms|Dr|vs))(?<!\b(?:Inc|Ltd|Mrs))(?<!\bCorp)

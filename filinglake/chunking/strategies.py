@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from filinglake.chunking.chunks import Chunk, PageBlock, chunk_page, sentences
-from filinglake.chunking.gist import gist
+from filinglake.chunking.gist import subject_words
 from filinglake.chunking.table_forms import table_rows
 from filinglake.chunking.window import (
     PROSE_CHARACTERS,
@@ -131,7 +131,7 @@ def _likeness(
 ) -> list[float]:
     """The cosine of each sentence to the next: of their vectors, or else of their words."""
     if embed is None:
-        words = [set(gist(piece).casefold().split()) for piece in pieces]
+        words = [subject_words(piece.split()).keys() for piece in pieces]
         return [len(a & b) / max(len(a) * len(b), 1) ** 0.5 for a, b in pairwise(words)]
     openings = (fit([Passage("text", None, (piece,))], count, limit)[:1] for piece in pieces)
     vectors = embed([opening[0][0].text if opening else "" for opening in openings])

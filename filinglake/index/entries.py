@@ -27,6 +27,9 @@ TERM_FIELDS: dict[Level, tuple[str, ...]] = {
     "page": ("text", "card", "section", "table"),
     "chunk": ("text",),
 }
+# A chunk is indexed by its own vector plus this much of its page's card, which says what the
+# passage is part of. Adding it here leaves the vector of a repeated passage reusable.
+_CARD_WEIGHT = 0.5
 _FILING_FIELDS = [field.name for field in fields(IndexedFiling)]
 
 
@@ -43,14 +46,16 @@ def read_entries(rows: "pa.RecordBatch", dimension: int | None) -> Iterator[Entr
     chunk_rows = rows["chunks"].flatten()
     chunk_columns = (chunk_rows.field(field.name).to_pylist() for field in fields(IndexedChunk))
     chunks = list(map(IndexedChunk, *chunk_columns))
-    chunk_vectors = _read_vectors(chunk_rows.field("vector"), dimension)
-    vectors = _read_vectors(rows["vector"], dimension)
-    counts = rows["chunks"].value_lengths().to_pylist()
+    counts = rows["chunks"].value_lengths().fill_null(0).to_numpy()
+    cards = _read_vectors(rows["vector"], dimension)
+    passages = _read_vectors(chunk_rows.field("vector"), dimension)
+    context = _CARD_WEIGHT * cards.repeat(counts, axis=0) * passages.any(axis=1, keepdims=True)
+    vectors, chunk_vectors = _quantise(cards), _quantise(passages + context)
     start = 0
     for row, vector, count in zip(
         rows.drop_columns(["vector", "chunks"]).to_pylist(), vectors, counts, strict=True
     ):
-        order = sorted(range(start, start + (count or 0)), key=lambda at: chunks[at].number)
+        order = sorted(range(start, start + count), key=lambda at: chunks[at].number)
         start += len(order)
         page = IndexedPage(
             PageKey(row["filing_id"], row["sequence"], row["page"]),
@@ -65,13 +70,13 @@ def read_entries(rows: "pa.RecordBatch", dimension: int | None) -> Iterator[Entr
         yield Entry(page, vector, chunk_vectors[order])
 
 
-def _read_vectors(column: "pa.Array", dimension: int | None) -> NDArray[np.int8]:
-    vectors = np.zeros((len(column), dimension or 0), np.int8)
+def _read_vectors(column: "pa.Array", dimension: int | None) -> NDArray[np.float32]:
+    vectors = np.zeros((len(column), dimension or 0), np.float32)
     if dimension:
         for length in column.value_lengths().drop_null().unique().to_pylist():
             _check_length(length, dimension)
         present = column.is_valid().to_numpy(zero_copy_only=False)
-        vectors[present] = _quantise(column.flatten().to_numpy().reshape(-1, dimension))
+        vectors[present] = column.flatten().to_numpy().reshape(-1, dimension)
     return vectors
 
 
@@ -92,7 +97,7 @@ def _check_length(length: int, dimension: int) -> None:
 
 def _quantise(vectors: NDArray[np.float32]) -> NDArray[np.int8]:
     """Cosine ignores length, so each vector is stretched to fill a byte and keeps no scale."""
-    largest = np.abs(vectors).max(axis=-1, keepdims=True)
+    largest = np.abs(vectors).max(axis=-1, keepdims=True, initial=0)
     if not np.isfinite(largest).all():
         raise FilinglakeError("A vector holds NaN or infinity. Check the encoder's model.")
     return np.rint(vectors * (127 / np.where(largest > 0, largest, 1))).astype(np.int8)

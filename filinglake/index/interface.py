@@ -96,7 +96,7 @@ class SearchIndex(Protocol):
     def vector(
         self, level: Level, vector: NDArray[np.float32], where: Filter, k: int
     ) -> list[Match]:
-        """The nearest `k` by cosine. A page's vector is that of its card."""
+        """The nearest `k` by cosine. A page's vector is its card's; a chunk's leans towards it."""
 
     def frequencies(self, terms: Sequence[str]) -> dict[str, float]:
         """The share of all pages whose text holds each term."""

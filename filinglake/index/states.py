@@ -8,7 +8,7 @@ from filinglake.errors import FilinglakeError
 from filinglake.index.interface import IndexedPage, IndexState, PageKey
 from filinglake.index.terms import TERMS_VERSION
 
-_LAYOUT_VERSION = 1  # Raise it when the embedded files or the Elasticsearch mappings change.
+_LAYOUT_VERSION = 2  # Raise it when the embedded files or the Elasticsearch mappings change.
 FORMAT = f"{_LAYOUT_VERSION}.{TERMS_VERSION}"
 REBUILD = "Run `filinglake build` to rebuild the index from the lake's tables."
 

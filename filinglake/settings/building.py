@@ -20,7 +20,7 @@ class ChunkingSettings(Section):
     overlap: float = Field(default=0.125, ge=0, le=0.5)
     """The share of a `fixed` chunk that the next one repeats: 128 of 1,024 tokens."""
     gist: bool = True
-    """Embed each word once, without figures and function words: about two fifths of the tokens."""
+    """Embed a passage's opening and then only its new subject words: under 60% of the tokens."""
 
 
 class BuildSettings(Section):

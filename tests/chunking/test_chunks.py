@@ -71,9 +71,13 @@ def test_a_long_table_is_cut_between_rows_and_repeats_its_title_headings_and_sca
     assert kept == table.text.split("\n")[2:]
 
 
-def test_the_gist_keeps_subject_words_years_and_negation():
+def test_the_gist_keeps_the_opening_and_then_new_subject_words_years_and_negation():
+    opening = " ".join(["Our net income was $12 million, as planned."] * 4)
     text = (
         "The Company's US sales did not rise by $1,234 million (5.2%) in 2024; sales of 737s fell."
     )
-    assert gist(text) == "Company US sales not rise 2024 737s fell"
+    assert gist(f"{opening} {text} Net income fell.") == (
+        f"{opening} Company US sales not rise 2024 737s fell"
+    )
+    assert gist(text) == text
     assert gist("売上高は増加しました。") == "売上高は増加しました。"

@@ -75,7 +75,7 @@ def test_fields_are_weighed(lake):
         index.keyword("chunk", query("goodwill"), EVERYTHING, 9, {"card": 1})
 
 
-def test_vector_scores_are_cosines(lake):
+def test_vector_scores_are_cosines_to_the_chunk_with_half_its_card(lake):
     texts = [f"text {number}" for number in range(40)]
     rows = [page("a", number, "first", text) for number, text in enumerate(texts)]
     index = lake.open(lake.build([*rows, page("a", 99)]))
@@ -84,7 +84,9 @@ def test_vector_scores_are_cosines(lake):
     assert len(matches) == 80
     for match in matches:
         text = texts[match.key.page] if match.chunk else "first"
-        assert match.score == pytest.approx(direction(text) @ direction("text 7"), abs=0.01)
+        indexed = direction(text) + direction("first") / 2
+        cosine = indexed @ direction("text 7") / np.linalg.norm(indexed)
+        assert match.score == pytest.approx(cosine, abs=0.01)
     assert len(index.vector("page", direction("first"), EVERYTHING, 100)) == 40
     assert index.vector("page", np.zeros(DIMENSION, np.float32), EVERYTHING, 5) == []
     with pytest.raises(FilinglakeError, match="has 3 dimensions"):
