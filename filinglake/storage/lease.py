@@ -125,7 +125,8 @@ class Lease:
         except FileNotFoundError:
             return {}, None
         tag = found.meta["e_tag"]
-        return json.loads(bytes(found.bytes())), tag
+        # A lake that was copied from a folder brings that one's lock, which is an empty file.
+        return json.loads(bytes(found.bytes()) or b"{}"), tag
 
     def _put(self, path: str, data: bytes, tag: str | None) -> bool:
         """False if the file is not at this version. No version stands for no file."""

@@ -11,6 +11,7 @@ import pytest
 from filinglake.errors import FilinglakeError, LakeBusyError
 from filinglake.storage import lease
 from filinglake.storage.delta import Warehouse
+from filinglake.storage.files import LakeFiles
 from filinglake.storage.lease import Lease
 from filinglake.storage.lock import LOCK_FILE, writer_lock
 from filinglake.storage.releases import HEAD_FILE, Head, Releases
@@ -44,6 +45,13 @@ def test_a_second_writer_is_refused_until_the_first_is_done(s3_lake):
     ):
         pass
     with writer_lock(elsewhere(s3_lake)):
+        pass
+
+
+def test_the_lock_file_of_a_copied_folder_holds_nothing(s3_lake, tmp_path):
+    with writer_lock(LakeFiles.at(tmp_path)):
+        s3_lake.write(LOCK_FILE, tmp_path / LOCK_FILE)
+    with writer_lock(s3_lake), pytest.raises(LakeBusyError), writer_lock(elsewhere(s3_lake)):
         pass
 
 
