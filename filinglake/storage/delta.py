@@ -3,20 +3,37 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import pyarrow as pa
-from deltalake import DeltaTable, QueryBuilder, WriterProperties, write_deltalake
+from deltalake import ColumnProperties, DeltaTable, QueryBuilder, WriterProperties, write_deltalake
 from deltalake.exceptions import TableNotFoundError
 
 from filinglake.storage.files import LakeFiles
 from filinglake.storage.lock import check_lock
 from filinglake.storage.releases import TableVersion
-from filinglake.storage.schemas import ALL_TABLES, Table
+from filinglake.storage.schemas import ALL_TABLES, EMBEDDINGS, Table
 
 # A pinned release may be older than Delta's 30 days of log, which it needs to be read.
 _PROPERTIES = {"delta.enableExpiredLogCleanup": "false"}
-WRITER = WriterProperties(compression="ZSTD", compression_level=1, max_row_group_size=32_768)
+_PARQUET: dict[str, Any] = {
+    "compression": "ZSTD",
+    "compression_level": 1,
+    "max_row_group_size": 32_768,
+}
+WRITER = WriterProperties(**_PARQUET)
+# DataFusion tests a join's keys during the scan, and fetches only the Parquet pages of the rows
+# that pass. A batch's vectors lie all over their table, so a page holds only about ten.
+VECTOR_PAGE_BYTES = 16_384
+_VECTOR_WRITER = WriterProperties(
+    **_PARQUET,
+    data_page_size_limit=VECTOR_PAGE_BYTES,
+    # A dictionary of floats saves nothing, and would be read whole for the sake of one vector.
+    default_column_properties=ColumnProperties(dictionary_enabled=False),
+    column_properties={"model": ColumnProperties(dictionary_enabled=True)},
+)
 _KEY = re.compile(r"[\w.:-]+")
+_SOURCE = re.compile(r"\b(?:FROM|JOIN)\s+(?=(\w+))")
 _SESSION = {
     # Rows can be whole pages with their vectors.
     "datafusion.execution.batch_size": "2048",
@@ -33,8 +50,9 @@ class Query:
     pinned: Mapping[str, TableVersion] = field(default_factory=dict)
     """Further names, or other meanings for tables' names: each a table at a fixed version."""
 
-    def mentions(self, name: str) -> bool:
-        return re.search(rf"\b(?:FROM|JOIN)\s+{name}\b", self.sql) is not None
+    def names(self) -> set[str]:
+        """Those of the tables that it reads."""
+        return {*_SOURCE.findall(self.sql)} & {*ALL_TABLES, *self.pinned}
 
 
 def sql_list(values: Iterable[str]) -> str:
@@ -52,7 +70,8 @@ class Warehouse:
         """`paths` moves tables from their usual place, as a candidate does."""
         self.files = files
         self.paths = {name: f"tables/{name}" for name in ALL_TABLES} | dict(paths or {})
-        self._handles: dict[str | TableVersion, DeltaTable] = {}
+        self._handles: dict[str, DeltaTable] = {}
+        self._pinned: dict[str, DeltaTable] = {}
 
     def create_missing(self) -> None:
         for table in ALL_TABLES.values():
@@ -91,9 +110,11 @@ class Warehouse:
         return self._handles[table.name]
 
     def handle_at(self, at: TableVersion) -> DeltaTable:
-        if at not in self._handles:
-            self._handles[at] = self._open(self.files.uri_of(at.path), at.version)
-        return self._handles[at]
+        """One version of each table stays open, since a long build passes through many."""
+        handle = self._pinned.get(at.path)
+        if handle is None or handle.version() != at.version:
+            handle = self._pinned[at.path] = self._open(self.files.uri_of(at.path), at.version)
+        return handle
 
     def version(self, table: Table) -> TableVersion:
         return TableVersion(path=self.paths[table.name], version=self.handle(table).version())
@@ -104,25 +125,18 @@ class Warehouse:
     def sources(self, query: Query) -> dict[str, TableVersion]:
         """The version that each name in the query stands for."""
         return {
-            name: query.pinned.get(name) or self.version(ALL_TABLES[name])
-            for name in filter(query.mentions, {*ALL_TABLES, *query.pinned})
+            name: query.pinned.get(name) or self.version(ALL_TABLES[name]) for name in query.names()
         }
 
     def bytes_behind(self, query: Query) -> int:
         """The size of all the files that the query could read."""
-        handles = (
-            self.handle_at(query.pinned[name]) if name in query.pinned else self._handles[name]
-            for name in self.sources(query)
-        )
+        handles = self._handles_of(query).values()
         return sum(sum(each.get_add_actions()["size_bytes"].to_pylist()) for each in handles)
 
     def stream(self, query: Query) -> pa.RecordBatchReader:
         session = QueryBuilder(_SESSION)
-        for name in filter(query.mentions, {*ALL_TABLES, *query.pinned}):
-            pinned = query.pinned.get(name)
-            session.register(
-                name, self.handle_at(pinned) if pinned else self.handle(ALL_TABLES[name])
-            )
+        for name, handle in self._handles_of(query).items():
+            session.register(name, handle)
         return pa.RecordBatchReader.from_stream(session.execute(query.sql))
 
     def read(
@@ -143,31 +157,42 @@ class Warehouse:
         """In one commit, take out the rows with these keys and add the new ones."""
         check_lock(self.files)
         # Appending is much cheaper than replacing, and is all that new filings need.
-        replacing = table.replaced_by is not None and self._holds(table, keys)
-        if replacing and not rows.num_rows:
-            self.handle(table).delete(having(table, keys), writer_properties=WRITER)
-        elif replacing:
+        held = holding(table, keys)
+        replacing = held is not None and self.stream(held).read_all().num_rows > 0
+        if rows.num_rows:
             write_deltalake(
                 self.handle(table),
                 rows.cast(table.schema),
-                mode="overwrite",
-                predicate=having(table, keys),
-                writer_properties=WRITER,
+                mode="overwrite" if replacing else "append",
+                predicate=having(table, keys) if replacing else None,
+                writer_properties=writer_for(table),
             )
-        elif rows.num_rows:
-            write_deltalake(
-                self.handle(table), rows.cast(table.schema), mode="append", writer_properties=WRITER
-            )
+        elif replacing:
+            self.handle(table).delete(having(table, keys), writer_properties=writer_for(table))
 
     def delete(self, table: Table, keys: Sequence[str]) -> None:
         self.replace(table, keys, table.schema.empty_table())
 
-    def _holds(self, table: Table, keys: Sequence[str]) -> bool:
-        query = Query(f"SELECT 1 AS held FROM {table.name} WHERE {having(table, keys)} LIMIT 1")
-        return bool(keys) and self.stream(query).read_all().num_rows > 0
+    def _handles_of(self, query: Query) -> dict[str, DeltaTable]:
+        pinned = query.pinned
+        return {
+            name: self.handle_at(pinned[name]) if name in pinned else self.handle(ALL_TABLES[name])
+            for name in query.names()
+        }
 
     def _open(self, uri: str, version: int | None = None) -> DeltaTable:
         return DeltaTable(uri, version=version, storage_options=self.files.options)
+
+
+def writer_for(table: Table) -> WriterProperties:
+    return _VECTOR_WRITER if table is EMBEDDINGS else WRITER
+
+
+def holding(table: Table, keys: Sequence[str]) -> Query | None:
+    """Gives a row if the table has any to replace for these keys. None if it can have none."""
+    if table.replaced_by is None or not keys:
+        return None
+    return Query(f"SELECT 1 AS held FROM {table.name} WHERE {having(table, keys)} LIMIT 1")
 
 
 def having(table: Table, keys: Sequence[str]) -> str:
