@@ -37,7 +37,7 @@ def embeddings(scope: Slice) -> Probe:
     return Probe(
         f"""SELECT e.text_hash AS row_key, e.size, e.norm FROM ({texts}) needed
             LEFT JOIN (
-                SELECT text_hash, {_measures("vector", scope)} FROM embeddings
+                SELECT text_hash, {_measures("vector")} FROM embeddings
                 WHERE model = '{scope.plan.model}' AND text_hash IN ({texts})
             ) e ON needed.text_hash = e.text_hash""",
         [*keyed(), *_unit_vectors(scope)],
@@ -47,7 +47,7 @@ def embeddings(scope: Slice) -> Probe:
 def page_index(scope: Slice) -> Probe:
     embedded = "i.card = '' OR i.vector IS NOT NULL" if scope.plan.encoder else "i.vector IS NULL"
     return Probe(
-        f"""SELECT {key_of(PAGE_INDEX, "i")} AS row_key, {_measures("i.vector", scope)},
+        f"""SELECT {key_of(PAGE_INDEX, "i")} AS row_key, {_measures("i.vector")},
                    {verdict("current", _same_version("i", scope), "i.document")},
                    {verdict("embedded", embedded, "i.document")}
             FROM {scope.of(PAGE_INDEX)} i
@@ -70,9 +70,10 @@ def _same_version(alias: str, scope: Slice) -> str:
     return f"{alias}.input_hash = p.input_hash AND {alias}.recipe = {recipe}"
 
 
-def _measures(vector: str, scope: Slice) -> str:
+def _measures(vector: str) -> str:
+    origin = f"ARRAY_REPEAT(0.0, CAST(CARDINALITY({vector}) AS INT))"
     # pandas takes a norm that is not a number for a missing one, which expectations pass over.
-    norm = f"NANVL({scope.engine.norm_sql(vector)}, 0.0)"
+    norm = f"NANVL(ARRAY_DISTANCE({vector}, {origin}), 0.0)"
     return f"CARDINALITY({vector}) AS size, {norm} AS norm"
 
 

@@ -12,17 +12,19 @@ from pyspark.sql.pandas.types import from_arrow_schema
 
 from filinglake.index.interface import IndexLoader
 from filinglake.pipeline.engine import Advance, Stage, StageFunction, Work
+from filinglake.pipeline.local import LocalEngine
 from filinglake.pipeline.plan import Plan
-from filinglake.storage.delta import Query, having
+from filinglake.storage.delta import Query, holding
 from filinglake.storage.schemas import Table
 from spark_jobs import tasks
 from spark_jobs.balancing import balanced
 from spark_jobs.failures import explained
+from spark_jobs.progress import counting_tasks
 from spark_jobs.session import is_local, start_session
 from spark_jobs.tables import SparkTables
 
 # A commit costs seconds here, so a core does this many times the local engine's work between two.
-_COMMIT_SCALE = 4
+_COMMIT_SCALE = 8
 # Bytes predict time only roughly, and many tasks even that out. Each costs a fifth of a second.
 _TASKS_PER_CORE = 8
 _MOST_LOG_PARTITIONS = 50  # Delta's default, which is far too many for a few cores.
@@ -35,6 +37,7 @@ class SparkEngine:
         self.warehouse = plan.warehouse()
         self._settings = plan.settings
         self._submitted = submitted
+        self._driver = LocalEngine(self.warehouse)
         self._tables: SparkTables | None = None
         self._validated: DataFrame | None = None
 
@@ -48,14 +51,15 @@ class SparkEngine:
 
     @explained()
     def rows(self, query: Query) -> list[dict[str, Any]]:
-        # Spark takes a second over any query, and a build asks dozens of these.
-        if self.warehouse.bytes_behind(query) < self._settings.spark.driver_query_mb * 2**20:
-            return list(self.warehouse.stream(query).read_all().to_pylist())
+        if self._suits_driver(query):
+            return self._driver.rows(query)
         return list(self._query(query).toArrow().to_pylist())
 
     @explained()
-    def frame(self, query: Query) -> DataFrame:
-        """It is cached, since each expectation reads it again."""
+    def frame(self, query: Query) -> Any:
+        """A Spark frame is cached, since each expectation reads it again."""
+        if self._suits_driver(query):
+            return self._driver.frame(query)
         if is_local(self.session.conf.get("spark.master") or ""):
             # This also spares planning the query again, but would not survive a lost executor.
             return self._query(query).localCheckpoint()
@@ -64,26 +68,29 @@ class SparkEngine:
         self._validated = self._query(query).persist()
         return self._validated
 
-    def norm_sql(self, column: str) -> str:
-        return f"SQRT(AGGREGATE({column}, 0.0D, (total, x) -> total + x * x))"
-
     @explained()
     def apply(self, stage: Stage, work: Work, advance: Advance) -> dict[str, int]:
         with ExitStack() as held:
             results = held.enter_context(_cached(self._query(Query(stage.source(work)))))
+            count = self._task_count(stage, work) if stage.function else 1
+            finished = held.enter_context(
+                counting_tasks(self.session.sparkContext, count, work.weight, advance)
+            )
             if stage.function is not None:
+                takes_device = stage.takes_device and self._settings.encoder.device == "auto"
+                task = tasks.MapStage(stage.function, stage.task_weight, takes_device, finished)
+                schema = from_arrow_schema(stage.result_schema)
                 results = held.enter_context(
-                    _cached(self._map(stage, stage.function, results, work))
+                    _cached(balanced(results, count).mapInArrow(task, schema))
                 )
-            outputs = _outputs(results, stage.outputs)
+            # The long work is done here, so that each commit closely follows a check of the lock.
             written = _counts(results, stage.outputs)
-            for table, rows in outputs.items():
+            for table, rows in _outputs(results, stage.outputs).items():
                 keys = work.keys_of(table)
                 if written[table.name]:
                     self._started().write(table, rows, keys if self._holds(table, keys) else [])
                 else:
                     self.delete(table, keys)
-        advance(work.weight)
         return written
 
     @explained()
@@ -100,13 +107,14 @@ class SparkEngine:
 
     @explained()
     def load(self, query: Query, loader: IndexLoader, on_workers: bool) -> None:
-        rows = self._query(query)
         if on_workers:
-            spread = rows.repartition(self._cores() * 2, "filing_id")
+            spread = self._query(query).repartition(self._cores() * 2, "filing_id")
             spread.mapInArrow(tasks.LoadIndex(loader), "unused int").collect()
+        elif self._suits_driver(query):
+            self._driver.load(query, loader, on_workers)
         else:
             # The driver holds one partition at a time, and rebalancing bounds their size.
-            packed = rows.hint("rebalance").mapInArrow(tasks.pack, "packed binary")
+            packed = self._query(query).hint("rebalance").mapInArrow(tasks.pack, "packed binary")
             for row in packed.toLocalIterator(prefetchPartitions=True):
                 loader(tasks.unpack(row.packed))
 
@@ -124,6 +132,10 @@ class SparkEngine:
             self._tables = SparkTables(session, self.warehouse)
         return self._tables
 
+    def _suits_driver(self, query: Query) -> bool:
+        """Spark takes a second over any query, and a build asks dozens whose rows come here."""
+        return self.warehouse.bytes_behind(query) < self._settings.spark.driver_query_mb * 2**20
+
     def _cores(self) -> int:
         """As of now: a cluster's executors come and go."""
         return self.session.sparkContext.defaultParallelism
@@ -139,23 +151,16 @@ class SparkEngine:
                 self.session.conf.set(name, value)
         return self._started().query(query)
 
-    def _map(self, stage: Stage, function: StageFunction, rows: DataFrame, work: Work) -> DataFrame:
+    def _task_count(self, stage: Stage, work: Work) -> int:
+        """Whole rounds, so that no core is idle in the last one."""
         cores = self._cores()
-        # Whole rounds, so that no core is idle in the last one.
         share = work.weight / (stage.commit_weight * cores)
-        rounds = min(math.ceil(share * _TASKS_PER_CORE), _TASKS_PER_CORE)
-        takes_device = stage.takes_device and self._settings.encoder.device == "auto"
-        task = tasks.MapStage(function, stage.task_weight, takes_device)
-        return balanced(rows, rounds * cores).mapInArrow(
-            task, from_arrow_schema(stage.result_schema)
-        )
+        return cores * min(math.ceil(share * _TASKS_PER_CORE), _TASKS_PER_CORE)
 
     def _holds(self, table: Table, keys: Sequence[str]) -> bool:
         """New filings have no rows to replace, and appending is much cheaper."""
-        if table.replaced_by is None or not keys:
-            return False
-        held = f"SELECT 1 AS held FROM {table.name} WHERE {having(table, keys)} LIMIT 1"
-        return bool(self.rows(Query(held)))
+        held = holding(table, keys)
+        return held is not None and bool(self.rows(held))
 
 
 @contextmanager

@@ -111,6 +111,6 @@ def _logged_progress(name: str, total: float | None) -> Iterator[Advance]:
     def advance(weight: float) -> None:
         nonlocal done
         done += weight
-        logger.info("%s: %.1f of %.1f MB committed", name, done / 1e6, (total or done) / 1e6)
+        logger.info("%s: %.1f of %.1f MB done", name, done / 1e6, (total or done) / 1e6)
 
     yield advance

@@ -16,6 +16,11 @@ _SESSION = {
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.parquet.compression.codec": "zstd",
+    "spark.sql.inMemoryColumnarStorage.compressed": "false",
+    # Otherwise generated code looks for each of its classes at the driver, by a request.
+    "spark.sql.artifact.isolation.enabled": "false",
+    # Floats hardly repeat, and hashing them takes longer than writing them.
+    "spark.hadoop.parquet.enable.dictionary#vector.list.element": "false",
     "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     # Rows can be whole pages with their chunks and vectors.
     "spark.sql.execution.arrow.maxRecordsPerBatch": "1024",
@@ -49,6 +54,10 @@ _LOCAL_MODE = {
 # Python does the work. Java's optimising compiler and concurrent collector only take its cores.
 _LEAN_JVM = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC"
 _LOCAL_ATTEMPTS = 2  # For each task, so that one killed Python worker doesn't end a build.
+# The one function of the shared SQL that DataFusion has and Spark lacks.
+_ARRAY_DISTANCE = """
+    CREATE OR REPLACE TEMPORARY FUNCTION array_distance(a ARRAY<DOUBLE>, b ARRAY<DOUBLE>)
+    RETURN SQRT(AGGREGATE(ZIP_WITH(a, b, (x, y) -> x - y), 0.0D, (total, d) -> total + d * d))"""
 
 
 def launch_properties(settings: Settings, files: LakeFiles) -> dict[str, str]:
@@ -92,6 +101,7 @@ def start_session(settings: Settings, files: LakeFiles, *, submitted: bool) -> S
         quiet = Path(__file__).with_name("log4j2.properties").as_uri()
         properties["spark.driver.defaultJavaOptions"] += f" -Dlog4j2.configurationFile={quiet}"
     session = SparkSession.builder.appName("filinglake").config(map=dict(properties)).getOrCreate()
+    session.sql(_ARRAY_DISTANCE)
     if files.folder is None:
         for name, value in _s3_properties(files).items():
             session.conf.set(name, value)

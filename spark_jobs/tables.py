@@ -6,11 +6,17 @@ from delta.tables import DeltaTable
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sf
 
-from filinglake.storage.delta import Query, Warehouse, having
+from filinglake.storage.delta import VECTOR_PAGE_BYTES, Query, Warehouse, having
 from filinglake.storage.lock import check_lock
 from filinglake.storage.releases import TableVersion
-from filinglake.storage.schemas import Table
+from filinglake.storage.schemas import EMBEDDINGS, Table
 from spark_jobs.session import spark_uri
+
+_SMALL_PAGES = {
+    "parquet.page.size": str(VECTOR_PAGE_BYTES),
+    # By default a page's size is first looked at after 100 rows.
+    "parquet.page.size.row.check.min": "1",
+}
 
 
 class SparkTables:
@@ -37,6 +43,8 @@ class SparkTables:
         writer = gathered.write.format("delta").mode("overwrite" if replacing else "append")
         if replacing:
             writer = writer.option("replaceWhere", having(table, replacing))
+        if table is EMBEDDINGS:
+            writer = writer.options(**_SMALL_PAGES)
         writer.save(self._uri(table))
 
     def delete(self, table: Table, keys: Sequence[str]) -> None:

@@ -1,14 +1,17 @@
 """What runs on executors. A Python worker outlives its task, and keeps the model that it loaded."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
+from zipimport import zipimporter
 
 import pyarrow as pa
-from pyspark import TaskContext
+from pyspark import Accumulator, TaskContext
 
 from filinglake.errors import UsageError
+from filinglake.garbage import collect_rarely
 from filinglake.index.interface import IndexLoader
 from filinglake.index.rows import INDEX_ROWS
 from filinglake.pipeline.engine import StageFunction, weighed_batches
@@ -25,8 +28,10 @@ def _installed() -> str:
 class _Task:
     driver_version: str = field(default_factory=_installed, kw_only=True)
 
-    def check_version(self) -> None:
-        """Other code would write other rows under the driver's recipe."""
+    def begin(self) -> None:
+        collect_rarely()
+        _forget_archives()
+        # Other code would write other rows under the driver's recipe.
         if _installed() != self.driver_version:
             raise UsageError(
                 f"A Spark worker has filinglake {_installed()} and the driver has "
@@ -39,13 +44,16 @@ class MapStage(_Task):
     function: StageFunction
     task_weight: int
     takes_device: bool
+    finished: "Accumulator[int]"
+    """Counts the tasks that have ended."""
 
     def __call__(self, batches: Batches) -> Iterator[pa.RecordBatch]:
-        self.check_version()
+        self.begin()
         options = {"device": assigned_device()} if self.takes_device else {}
         for batch in batches:
             for part, _ in weighed_batches(pa.Table.from_batches([batch]), self.task_weight):
                 yield self.function(part, **options)
+        self.finished.add(1)
 
 
 @dataclass(frozen=True)
@@ -53,10 +61,17 @@ class LoadIndex(_Task):
     loader: IndexLoader
 
     def __call__(self, batches: Batches) -> Batches:
-        self.check_version()
+        self.begin()
         for batch in batches:
             self.loader(batch.cast(INDEX_ROWS))
         return iter(())
+
+
+def _forget_archives() -> None:
+    """Before each task, Spark has every one of these read its archive's index again: 0.1 s."""
+    for path, finder in list(sys.path_importer_cache.items()):
+        if isinstance(finder, zipimporter):
+            del sys.path_importer_cache[path]
 
 
 def assigned_device() -> str:

@@ -80,9 +80,6 @@ class Engine(Protocol):
     def frame(self, query: Query) -> Any:
         """The result as a pandas or Spark data frame, for validation."""
 
-    def norm_sql(self, column: str) -> str:
-        """SQL for a vector's length, the one thing that the dialects spell differently."""
-
     def apply(self, stage: Stage, work: Work, advance: Advance) -> dict[str, int]:
         """Map the stage over these filings and replace their rows in each of its outputs.
 

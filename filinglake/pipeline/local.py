@@ -36,9 +36,6 @@ class LocalEngine:
     def frame(self, query: Query) -> Any:
         return self.warehouse.stream(query).read_all().to_pandas()
 
-    def norm_sql(self, column: str) -> str:
-        return f"array_distance({column}, array_repeat(0.0, CAST(cardinality({column}) AS INT)))"
-
     def begin(self, stage: Stage, work: Work) -> None:
         """Sets the workers going, and writes nothing. `apply` takes their results over."""
         self._begun = {self._identity(stage, work): self._submit(stage, work)}

@@ -28,8 +28,9 @@ from filinglake.storage.schemas import (
     Table,
 )
 
-# The most keys that reach the driver, or stand in one SQL statement, at a time.
+# The most keys that reach the driver, or stand in one SQL statement, but for `most_filings`.
 PAGE_OF_KEYS = 5000
+_FILINGS_PER_SCALE = 25  # 200 for each of Spark's cores.
 
 
 @dataclass
@@ -127,13 +128,18 @@ def measure(engine: Engine, pending: Query) -> tuple[int, int]:
     return row["filings"], row["weight"] or 0
 
 
+def most_filings(commit_scale: int) -> int:
+    """In one piece of work. Each scans whole tables, so a large cluster takes larger ones."""
+    return max(PAGE_OF_KEYS, _FILINGS_PER_SCALE * commit_scale)
+
+
 def works(engine: Engine, pending: Query, weight: int, filings: int) -> Iterator[Work]:
     """The first `filings` pending ones, by id, in groups of about this weight."""
-    after = ""
+    after, most = "", most_filings(engine.commit_scale)
     while filings > 0:
         sql = f"""
             SELECT * FROM ({pending.sql}) p WHERE filing_id > '{after}'
-            ORDER BY filing_id LIMIT {min(filings, PAGE_OF_KEYS)}"""
+            ORDER BY filing_id LIMIT {min(filings, most)}"""
         rows = engine.rows(Query(sql, pending.pinned))
         if not rows:
             return

@@ -17,7 +17,7 @@ class SparkSettings(Section):
     """A folder filled by `python -m spark_jobs.jars`. By default, jars are fetched on first use."""
     maven_repository: str | None = None
     """The address of a mirror to fetch jars from. By default, Maven Central."""
-    driver_query_mb: NonNegativeInt = 64
-    """The driver itself counts and lists pending work while the tables involved are this small."""
+    driver_query_mb: NonNegativeInt = 256
+    """The driver lists work, checks rows and feeds the embedded index from tables this small."""
     conf: dict[str, str | int | float | bool] = Field(default_factory=dict)
     """Spark properties, such as `{"spark.executor.memory": "8g"}`. They win over ours."""

@@ -1,5 +1,6 @@
 """The Spark engine in local mode, beside the local engine."""
 
+import queue
 import shutil
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -16,10 +17,12 @@ from filinglake.pipeline.engine import Work
 from filinglake.pipeline.stages.parse import parse_stage
 from filinglake.pipeline.writer import make_plan
 from filinglake.settings.root import Choices
+from filinglake.storage.delta import Query
 from filinglake.storage.files import LakeFiles
-from filinglake.storage.schemas import PAGES
+from filinglake.storage.schemas import FILINGS, PAGES
 from spark_jobs.balancing import balanced
 from spark_jobs.engine import SparkEngine
+from spark_jobs.progress import counting_tasks
 from tests.lakes import call
 from tests.services import needs_java
 from tests.spark.comparing import assert_same_tables
@@ -85,7 +88,7 @@ def test_what_spark_wrote_is_compacted_and_vacuumed_without_java(continued, tmp_
 @pytest.fixture(scope="module")
 def plan(tmp_path_factory, lexical_lake):
     lake = shutil.copytree(lexical_lake, tmp_path_factory.mktemp("engine") / "lake")
-    return make_plan(LakeFiles.at(lake), Choices())
+    return make_plan(LakeFiles.at(lake), Choices.gather(overrides={"spark.driver_query_mb": 0}))
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +109,9 @@ def test_a_stage_runs_once_however_many_tables_it_writes(plan, engine, tmp_path)
 
     (filing,) = Lake.open(plan.files.uri).table("filings").slice(0, 1).to_pylist()
     work = Work([filing["filing_id"]], [filing["input_hash"]], 1)
-    written = engine.apply(replace(stage, function=counted), work, lambda weight: None)
+    advanced = []
+    written = engine.apply(replace(stage, function=counted), work, advanced.append)
+    assert sum(advanced) == pytest.approx(work.weight)
     assert (written["filings"], written["pages"]) == (1, filing["pages"])
     assert calls.read_text() == "x"
 
@@ -117,6 +122,26 @@ def test_expectations_fail_on_spark(plan, engine):
     verdict = check_table(replace(plan, base=None), engine, PAGES)
     assert verdict.rows == len(pages) + 1
     assert any("“Keys are unique” fails for 2 of" in fault for fault in verdict.faults)
+
+
+def test_spark_measures_a_vector_as_the_local_engine_does(engine):
+    length = "ARRAY_DISTANCE(ARRAY(3.0F, -4.0F), ARRAY_REPEAT(0.0, 2))"
+    assert engine.rows(Query(f"SELECT {length} AS length")) == [{"length": 5}]
+
+
+def test_small_tables_are_checked_without_a_session(plan):
+    spark = SparkEngine(make_plan(plan.files, Choices()))
+    spark._started = None
+    verdict = check_table(replace(plan, base=None), spark, FILINGS)
+    assert (verdict.rows, verdict.faults) == (5, [])
+
+
+def test_progress_shows_before_the_last_task_ends(engine):
+    context, advanced = engine.session.sparkContext, queue.Queue()
+    with counting_tasks(context, 4, 100, advanced.put) as finished:
+        context.parallelize([1], 1).foreach(finished.add)
+        assert advanced.get(timeout=60) == 25
+    assert advanced.get_nowait() == 75
 
 
 def test_tasks_are_balanced_by_weight(engine):

@@ -92,11 +92,11 @@ def test_jars_come_from_a_mirror_and_a_damaged_one_is_not_kept(tmp_path):
 )
 def test_a_task_embeds_on_the_gpu_that_it_is_assigned(monkeypatch, resources, device):
     monkeypatch.setattr(TaskContext, "get", lambda: SimpleNamespace(resources=lambda: resources))
-    task = MapStage(lambda rows, device: (len(rows), device), 2, takes_device=True)
+    task = MapStage(lambda rows, device: (len(rows), device), 2, takes_device=True, finished=set())
     assert list(task([pa.record_batch({"weight": [1, 1, 1]})])) == [(2, device), (1, device)]
 
 
 def test_a_worker_with_another_version_refuses_to_work():
-    task = MapStage(len, 1, takes_device=False, driver_version="0")
+    task = MapStage(len, 1, takes_device=False, finished=set(), driver_version="0")
     with pytest.raises(UsageError, match="Install the same wheel"):
         list(task([]))

@@ -37,7 +37,7 @@ def test_dagster_launches_a_job_and_receives_its_log_counts_and_checks(own_lake,
         log = [entry.user_message for entry in instance.all_logs(run.run_id)]
         rows = build.engine.warehouse.handle(CHUNKS).count()
     assert rows > before
-    assert any(line.startswith("chunk: ") and "committed" in line for line in log)
+    assert any(line.startswith("chunk: ") and "MB done" in line for line in log)
     (materialised,) = run.asset_materializations_for_node("chunk")
     assert materialised.metadata["rows_written"].value == rows
     (check,) = run.get_asset_check_evaluations()
