@@ -17,8 +17,8 @@ def data_folder() -> Path:
 
 def split_of(path: Path) -> str:
     """Every third company of a folder is held aside whole, as one company's filings look alike."""
-    companies = sorted({_company(sibling) for sibling in path.parent.iterdir()})
-    return "held-aside" if companies.index(_company(path)) % 3 == 2 else "tuning"
+    companies = sorted({company_of(sibling) for sibling in path.parent.iterdir()})
+    return "held-aside" if companies.index(company_of(path)) % 3 == 2 else "tuning"
 
 
 def edgar_filings(split: str | None = None) -> list[Path]:
@@ -46,5 +46,5 @@ def _in_split(folder: Path, pattern: str, split: str | None) -> list[Path]:
     return [path for path in sorted(folder.glob(pattern)) if split in (None, split_of(path))]
 
 
-def _company(path: Path) -> str:
+def company_of(path: Path) -> str:
     return path.name.split("_")[0].lower()

@@ -2,18 +2,21 @@
 
 import argparse
 import random
+from collections import defaultdict
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pymupdf
 
-from benchmarks.corpus import inline_xbrl_filings, pdf_filings, read_text
+from benchmarks.corpus import company_of, inline_xbrl_filings, pdf_filings, read_text
 from benchmarks.timing import filinglake, timed
 from filinglake.models.encoder import prepare_encoder
 from filinglake.parsing.filing import parse_filing
-from filinglake.settings.encoder import EncoderSettings
+from filinglake.retrieval.preparing import prepare_search
 from filinglake.settings.parsing import ParsingSettings
+from filinglake.settings.root import Settings
 
 
 def pdf_pages(path: Path) -> int:
@@ -27,10 +30,11 @@ def html_pages(path: Path) -> int:
 
 
 def sample(paths: list[Path], count_pages: Callable[[Path], int], pages: int) -> list[Path]:
-    """One random filing of each company, so that little text repeats, until there are enough."""
+    """Random filings, taking the companies in turn so that little text repeats."""
     random.Random(0).shuffle(paths)
+    turns = defaultdict(count)
     chosen: list[Path] = []
-    for path in {path.name.split("_")[0]: path for path in paths}.values():
+    for path in sorted(paths, key=lambda path: next(turns[company_of(path)])):
         if pages > 0:
             chosen.append(path)
             pages -= count_pages(path)
@@ -64,12 +68,13 @@ def main() -> None:
     parser.add_argument("--only", choices=["pdf", "html"])
     parser.add_argument("--no-peer", action="store_true")
     arguments = parser.parse_args()
-    # Downloading and exporting the model is installation, which is timed for neither side.
-    model = prepare_encoder(EncoderSettings()).model
+    # Downloading and exporting the models is installation, which is timed for neither side.
+    model = prepare_encoder(Settings().encoder).model
+    prepare_search(Settings())
     kinds = {"pdf": (pdf_filings, pdf_pages), "html": (inline_xbrl_filings, html_pages)}
     for kind, (filings, count_pages) in kinds.items():
         if arguments.only in (None, kind):
-            paths = sample(filings(), count_pages, arguments.pages)
+            paths = sample(filings("held-aside"), count_pages, arguments.pages)
             compare(kind.upper(), paths, model, peer=not arguments.no_peer)
 
 
