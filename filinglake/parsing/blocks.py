@@ -1,5 +1,6 @@
 """What every reader produces: pages of text runs and cell grids, in reading order."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 Box = tuple[float, float, float, float]
@@ -41,10 +42,19 @@ class Grid:
     """Rows of non-empty cells, left to right. It may be a data table or mere layout."""
 
     rows: list[list[GridCell]]
-    box: Box | None = None
 
 
 Block = TextBlock | Grid
+
+
+def texts_of(blocks: Iterable[Block]) -> Iterator[TextBlock | GridCell]:
+    """Each paragraph and each cell, in reading order."""
+    for block in blocks:
+        if isinstance(block, TextBlock):
+            yield block
+        else:
+            for row in block.rows:
+                yield from row
 
 
 @dataclass(slots=True)

@@ -2,7 +2,6 @@
 
 import calendar
 import re
-from collections.abc import Iterator
 from datetime import date
 
 _MONTH_NUMBERS = {
@@ -24,6 +23,12 @@ DATE = (
 )
 """A whole date, in text whose white space is single blanks. It has no groups; ignore case."""
 
+ORDINALS = {
+    "first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4,
+}  # fmt: skip
+"""Of the quarters."""
+ORDINAL = "|".join(ORDINALS)
+
 _DATE = re.compile(DATE, re.IGNORECASE)
 _WORD_OR_NUMBER = re.compile(rf"{MONTH}|\d+", re.IGNORECASE)
 
@@ -34,6 +39,12 @@ _CENTURY_PIVOT = 70
 def month_number(name: str) -> int:
     """1 to 12, for anything that `MONTH` matches."""
     return _MONTH_NUMBERS[name[:3].lower()]
+
+
+def full_year(digits: str) -> int:
+    """The year that two or four digits stand for."""
+    year = int(digits)
+    return year if len(digits) > 2 else year + (2000 if year < _CENTURY_PIVOT else 1900)
 
 
 def make_date(year: int, month: int, day: int) -> date | None:
@@ -57,16 +68,9 @@ def add_months(day: date, months: int) -> date:
     return last.replace(day=min(day.day, last.day))
 
 
-def find_dates(text: str) -> Iterator[tuple[date, re.Match[str]]]:
-    """Every whole date in the text, with where it stands."""
-    for match in _DATE.finditer(text):
-        if day := _read(match[0]):
-            yield day, match
-
-
 def parse_date(text: str) -> date | None:
     """The first whole date in the text."""
-    return next((day for day, _ in find_dates(" ".join(text.split()))), None)
+    return next(filter(None, map(_read, _DATE.findall(" ".join(text.split())))), None)
 
 
 def _read(printed: str) -> date | None:
@@ -77,8 +81,6 @@ def _read(printed: str) -> date | None:
         return make_date(int(third), month_number(second), int(first))
     if len(first) == 4:
         return make_date(int(first), int(second), int(third))
-    year = int(third)
-    if len(third) == 2:
-        year += 2000 if year < _CENTURY_PIVOT else 1900
+    year = full_year(third)
     # The month comes first in American filings; a first number above 12 can only be a day.
     return make_date(year, int(first), int(second)) or make_date(year, int(second), int(first))

@@ -7,10 +7,11 @@ from typing import Any
 from filinglake.errors import SkippedInputError, UnreadableInputError
 from filinglake.parsing import formats
 from filinglake.parsing.blocks import BlockDocument, BlockPage, TextBlock
-from filinglake.parsing.garbage import rare_collections
+from filinglake.parsing.identity.cover import find_cover
 from filinglake.parsing.identity.file_name import read_file_name
 from filinglake.parsing.identity.overrides import apply_overrides
 from filinglake.parsing.identity.reading import read_filing_data
+from filinglake.parsing.identity.text import PlainText
 from filinglake.parsing.model import Document, FilingData, ParsedFiling
 from filinglake.parsing.structure.margins import strip_margins
 from filinglake.parsing.structure.pages import build_pages
@@ -31,7 +32,6 @@ class _Source:
     blocks: BlockDocument
 
 
-@rare_collections()
 def parse_filing(
     data: bytes, name: str, settings: ParsingSettings, overrides: Mapping[str, Any] | None = None
 ) -> ParsedFiling:
@@ -85,12 +85,10 @@ def _read_submission(
         if member.by_product or (sources and member.type == _TEXT_OF_A_PDF):
             continue
         # A document saved alone keeps its envelope, but people know it by the file's name.
-        is_the_file = not head.strip() if member.filename else not sources
+        is_the_file = not sources and not (member.filename and head.strip())
         own_name = member.filename or member.type or name
         try:
-            source = _read_member(
-                member, name if is_the_file and not sources else own_name, settings
-            )
+            source = _read_member(member, name if is_the_file else own_name, settings)
         except SkippedInputError:
             continue
         except UnreadableInputError as error:
@@ -160,7 +158,8 @@ def _lay_out(source: _Source, sequence: int, filing: FilingData) -> Document:
     is_passage = source.format == "passage"
     labels: list[str | None] = [None] if is_passage else strip_margins(block_pages)
     form = filing.form if sequence == 1 else source.type
-    pages, tables = build_pages(read_tables(block_pages, filing), labels, form)
+    cover = find_cover(PlainText(block_pages))
+    pages, tables = build_pages(read_tables(block_pages, filing), labels, form, cover)
     for page, block_page in zip(pages, block_pages, strict=True):
         page.scanned = block_page.scanned
     return Document(sequence, source.name, source.type, source.format, pages, tables)

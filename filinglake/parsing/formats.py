@@ -71,9 +71,12 @@ def decode(data: bytes) -> str:
     matches = from_bytes(data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False)
     # Bytes are all but never valid UTF-8 by chance, however odd the text that they make.
     match = min(matches, key=lambda each: each.encoding != "utf_8", default=None)
-    if match is None:
-        raise _no_filing_format()
-    return unicodedata.normalize("NFC", str(match))
+    if match is not None:
+        return unicodedata.normalize("NFC", str(match))
+    # One stray byte fits no encoding, and must not cost the whole file.
+    text = data.decode(errors="replace")
+    _refuse_binary(text[:_HEAD_CHARS])
+    return unicodedata.normalize("NFC", text)
 
 
 def plain(text: str) -> str:
@@ -111,14 +114,14 @@ def check_whole_page(html: str) -> None:
 
 
 def _text_format(head: str, suffix: str) -> Format:
-    if len(_CONTROL.findall(head)) > _MAX_CONTROL_SHARE * len(head):
-        raise _no_filing_format()
+    _refuse_binary(head)
     if _JSON.match(head):
         raise SkippedInputError("It is JSON data. A BEIR corpus must be named corpus.jsonl.")
     is_markdown = _MARKDOWN.search(plain(head)) and not _FIXED_WIDTH_TAG.search(head)
-    if not _HTML_ROOT.search(head) and _XML.match(head):
+    has_root = _HTML_ROOT.search(head)
+    if not has_root and _XML.match(head):
         raise SkippedInputError("It is XML data, with no pages to read.")
-    if _HTML_ROOT.search(head) or (_HTML_TAG.search(head) and not is_markdown):
+    if has_root or (_HTML_TAG.search(head) and not is_markdown):
         if _XBRL_VIEWER_PAGE.search(head):
             raise SkippedInputError("It is a page of EDGAR's XBRL viewer, not the filing.")
         return "html"
@@ -132,5 +135,6 @@ def _text_format(head: str, suffix: str) -> Format:
     return "markdown" if is_markdown or suffix in (".md", ".markdown") else "text"
 
 
-def _no_filing_format() -> UnreadableInputError:
-    return UnreadableInputError(f"It is in no filing format. filinglake reads {FORMATS_READ}.")
+def _refuse_binary(head: str) -> None:
+    if len(_CONTROL.findall(head)) > _MAX_CONTROL_SHARE * len(head):
+        raise UnreadableInputError(f"It is in no filing format. filinglake reads {FORMATS_READ}.")

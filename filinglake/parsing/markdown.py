@@ -8,7 +8,7 @@ from itertools import pairwise
 from filinglake.parsing.blocks import Block, BlockDocument, Grid, GridCell, TextBlock
 from filinglake.parsing.html.reader import read_html
 from filinglake.parsing.layout.fragments import is_figure
-from filinglake.parsing.layout.lines import YEAR
+from filinglake.parsing.layout.lines import YEAR_HEADING
 from filinglake.parsing.pagination import paginate
 
 WRAPPED_LINE = 60
@@ -183,4 +183,4 @@ def _span_headings(rows: list[list[GridCell]]) -> None:
 
 
 def _is_amount(cell: GridCell) -> bool:
-    return is_figure(cell.text) and not YEAR.fullmatch(cell.text)
+    return is_figure(cell.text) and not YEAR_HEADING.fullmatch(cell.text)

@@ -1,4 +1,6 @@
-"""Pages for documents that mark none."""
+"""Page breaks and page numbers, and pages for documents that mark none."""
+
+import re
 
 from filinglake.parsing.blocks import Block, BlockPage, Grid, TextBlock
 
@@ -9,6 +11,25 @@ _HEADING_CUT_SHARE = 0.6
 # Headings and the captions above a table are no longer than this.
 _CAPTION_CHARACTERS = 160
 _MAX_CAPTION_BLOCKS = 5
+# No printed page holds this much, so the filer has left such a stretch unmarked.
+_OVERSIZE_CHARACTERS = 4 * PAGE_CHARACTERS
+
+# A number after the tag counts the sheets, and is not the page number that is printed.
+SHEET_BREAK = re.compile(r"<PAGE>(?:[ \t]*\d+(?=[ \t]*$))?|\f", re.IGNORECASE | re.MULTILINE)
+"""In typewritten text."""
+PAGE_LABEL = r"(?:[A-Z]{1,3} ?[-–] ?|[FKS])?\d{1,3}|1\d{3}(?<!19\d\d)"
+"""`12`, `F-3` or `K12`, but no year."""
+PAGE_NUMBER = re.compile(
+    rf"(?:(?i:page) )?[-–—\[ ]*({PAGE_LABEL}|[ivx]{{1,6}})[-–—\]. ]*(?:(?:of|/) ?\d{{1,4}})?"
+)
+"""A line that holds nothing else. Its group is the label."""
+
+
+def pages_of_stretch(blocks: list[Block], has_breaks: bool) -> list[BlockPage]:
+    """The blocks between two breaks are one page, if the document marks its pages at all."""
+    if blocks and has_breaks and sum(map(block_size, blocks)) <= _OVERSIZE_CHARACTERS:
+        return [BlockPage(blocks)]
+    return paginate(blocks)
 
 
 def paginate(blocks: list[Block]) -> list[BlockPage]:

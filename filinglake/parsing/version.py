@@ -1,3 +1,3 @@
 """Raise this when a change to the parser gives other output: lakes then parse again."""
 
-PARSER_VERSION = 1
+PARSER_VERSION = 2

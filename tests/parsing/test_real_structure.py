@@ -60,6 +60,15 @@ def test_a_page_is_in_its_section(filing, start, words, section, kind):
     )
 
 
+def test_the_statements_are_the_filer_s_and_not_a_subsidiary_s_in_its_notes(filing):
+    pages = filing("aegon").documents[0].pages
+    assert [(page.page, page.kind) for page in pages if page.statements] == [
+        *((number, "balance_sheet") for number in (74, 75)),
+        *((number, "income_statement") for number in (77, 78, 79)),
+        (80, "cash_flow"),
+    ]
+
+
 def test_a_running_part_header_is_removed(filing):
     pages = filing("MICROSOFT_2023").documents[0].pages
     risks = [page for page in pages if "Item 1A." in (page.section or "")]

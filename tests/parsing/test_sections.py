@@ -156,6 +156,7 @@ def test_notes_follow_their_numbers(style):
         ("Statements of Operations", "Statements of Financial Position", "Cash Flows Statements"),
         ("Kettle Corp. and Subsidiaries Consolidated Statements of Earnings (Unaudited)", "", ""),
         ("", "", "Consolidated Statements of Cash Flows KETTLE, INC. (In Millions)"),
+        ("Kessel AG Statements of Income", "Kettle Holdings Balance Sheets", ""),
         ("What we earned", "What we own", "Where the money went"),
     ],
 )
@@ -169,6 +170,26 @@ def test_a_statement_s_likeness_in_the_discussion_is_no_statement():
     likeness = ["*Consolidated Results of Operations", INCOME]
     pages = pages_of(cover(), *ITEMS, likeness, *[[PROSE]] * 4, *STATEMENTS)
     assert [page.page for page in pages if page.statements] == [10, 11, 12]
+
+
+def statements_before_a_subsidiary_s(*statements):
+    """The statements on each page, in a report whose notes print two of a subsidiary."""
+    pages = pages_of(cover(), *ITEMS, *statements, *[[PROSE]] * 4, *STATEMENTS[:2])
+    return [page.statements for page in pages[4:]]
+
+
+def test_a_statement_in_several_accounts_runs_on_to_its_result():
+    life = ["*Consolidated Income Statements", table("Premiums", "Claims", "Expenses", "Result")]
+    other = ["*Non-Life Account", table("Premiums", "Claims", "Result")]
+    general = ["*Non-Technical Account", table("Results", "Tax", "Net income")]
+    found = statements_before_a_subsidiary_s(life, other, general, *STATEMENTS[1:])
+    assert found == [[KINDS[0]]] * 3 + [[KINDS[1]], [KINDS[2]]] + [[]] * 6
+
+
+def test_pages_of_tables_do_not_part_the_statements():
+    holdings = [["*Holdings", table("Bonds", "Loans", "Land")]] * 4
+    found = statements_before_a_subsidiary_s(STATEMENTS[1], *holdings, *STATEMENTS[::2])
+    assert found == [[KINDS[1]]] + [[]] * 4 + [[KINDS[0]], [KINDS[2]]] + [[]] * 6
 
 
 def test_an_index_to_the_statements_is_no_statement():

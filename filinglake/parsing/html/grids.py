@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from filinglake.errors import UnreadableInputError
-from filinglake.parsing.blocks import Block, Grid, GridCell, TextBlock
+from filinglake.parsing.blocks import Block, Grid, GridCell, TextBlock, texts_of
 from filinglake.parsing.html.items import Content, Item, Mark, Placed
 from filinglake.parsing.html.placed import lay_out_placed
 from filinglake.parsing.pagination import block_size
@@ -118,10 +118,5 @@ def _flatten(items: list[Item]) -> tuple[str, bool]:
     """A cell's text on one line, and whether it starts bold."""
     if len(items) == 1 and type(only := items[0]) is TextBlock:
         return only.text, only.bold
-    runs: list[TextBlock | GridCell] = []
-    for item in items:
-        if isinstance(item, TextBlock):
-            runs.append(item)
-        elif isinstance(item, Grid):
-            runs += item.rows[0]
+    runs = list(texts_of(item for item in items if isinstance(item, Block)))
     return " ".join(run.text for run in runs), bool(runs) and runs[0].bold

@@ -1,20 +1,14 @@
 """Cuts the flow of an HTML document into its pages."""
 
-import re
-
 from filinglake.parsing.blocks import Block, BlockPage, TextBlock
 from filinglake.parsing.html.items import Item, Mark
-from filinglake.parsing.pagination import PAGE_CHARACTERS, block_size, paginate
+from filinglake.parsing.pagination import PAGE_NUMBER, block_size, pages_of_stretch
 
-_PAGE_NUMBER = re.compile(r"(?:page |- ?)?(?:[A-Z]{1,2} ?- ?)?(?:\d{1,3}|[ivx]{1,5})(?: ?-)?", re.I)
 # One numbered rule may be chance; this many are the filing's way of marking pages.
 _MIN_NUMBERED_RULES = 3
-_LONE_NUMBER = re.compile(r"(?:page |- ?)?(\d{1,3})(?: ?-)?", re.IGNORECASE)
 # Without rules, it takes more: lists and footnotes count up too, but closer together.
 _MIN_NUMBERED_PAGES = 5
 _SHORTEST_PAGE_CHARACTERS = 100
-# No printed page holds this much, so the filing has left this stretch unmarked.
-_OVERSIZE_CHARACTERS = 6 * PAGE_CHARACTERS
 
 
 def cut_pages(items: list[Item]) -> list[BlockPage]:
@@ -29,13 +23,9 @@ def cut_pages(items: list[Item]) -> list[BlockPage]:
     for start, end in zip([0, *breaks], [*breaks, len(items)], strict=True):
         stretch = items[start:end]
         blocks: list[Block] = [item for item in stretch if isinstance(item, Block)]
-        if not blocks:
-            if _positions(stretch, Mark.PICTURE):
-                pages.append(BlockPage([], scanned=True))
-        elif not breaks or sum(map(block_size, blocks)) > _OVERSIZE_CHARACTERS:
-            pages += paginate(blocks)
-        else:
-            pages.append(BlockPage(blocks))
+        if not blocks and _positions(stretch, Mark.PICTURE):
+            pages.append(BlockPage([], scanned=True))
+        pages += pages_of_stretch(blocks, has_breaks=bool(breaks))
     return pages
 
 
@@ -50,7 +40,7 @@ def _rules_between_pages(items: list[Item]) -> list[int]:
         for position in _positions(items, Mark.RULE)
         if position
         and isinstance(before := items[position - 1], TextBlock)
-        and _PAGE_NUMBER.fullmatch(before.text)
+        and PAGE_NUMBER.fullmatch(before.text)
     ]
     return rules if len(rules) >= _MIN_NUMBERED_RULES else []
 
@@ -65,7 +55,9 @@ def _after_page_numbers(items: list[Item]) -> list[int]:
         if not isinstance(item, Block):
             continue
         size += block_size(item)
-        if isinstance(item, TextBlock) and (match := _LONE_NUMBER.fullmatch(item.text)):
+        match = isinstance(item, TextBlock) and PAGE_NUMBER.fullmatch(item.text)
+        # "3." opens a list's item.
+        if match and match[1].isdecimal() and not match[0].endswith("."):
             number = int(match[1])
             is_next = size - reached.get(number, size) >= _SHORTEST_PAGE_CHARACTERS
             run = runs.pop(number, []) if is_next else []

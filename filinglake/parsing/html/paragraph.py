@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from filinglake.parsing.blocks import TextBlock
+from filinglake.parsing.prose import SOFT_HYPHEN, ZERO_WIDTH
 
 _FOOTNOTE_MARK = re.compile(r"(?:\d{1,2}|[a-zA-Z])(?:, ?(?:\d{1,2}|[a-zA-Z]))*")
-_ZERO_WIDTH = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\xad"))
-_HAS_ZERO_WIDTH = re.compile("[\u200b\u200c\u200d\u2060\ufeff\xad]")
+_UNPRINTED = re.compile(f"[{ZERO_WIDTH}{SOFT_HYPHEN}]")
 _SPACE_POINTS = {"\xa0": 2.5, "\u2002": 5.0, "\u2003": 10.0, "\u2007": 5.0}
 
 # A heading stays bold with a plain full stop or footnote mark after it.
@@ -79,7 +79,7 @@ class Paragraph:
 
 
 def without_zero_width(text: str) -> str:
-    return text.translate(_ZERO_WIDTH) if _HAS_ZERO_WIDTH.search(text) else text
+    return _UNPRINTED.sub("", text)
 
 
 def leading_space(text: str) -> float:

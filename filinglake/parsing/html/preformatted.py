@@ -3,6 +3,7 @@
 import re
 
 from filinglake.parsing.html.items import Item, Mark
+from filinglake.parsing.pagination import SHEET_BREAK
 from filinglake.parsing.text.reader import read_text
 
 _PRE = re.compile(r"<pre\b.*?(?:</pre>|\Z)", re.IGNORECASE | re.DOTALL)
@@ -10,7 +11,6 @@ _EDGAR_TAG = re.compile(r"<(?=/?(?:table|caption|s|c|fn|page)>)", re.IGNORECASE)
 _CELL = re.compile(r"<td\b", re.IGNORECASE)
 _LAYOUT_TAG = re.compile(r"<(?:p|br|td|pre|li|h[1-6]|span|font)\b", re.IGNORECASE)
 _SHELL_TAG = re.compile(r"</?(?:html|body|div)\b[^<>]*>", re.IGNORECASE)
-_SHEET_BREAK = re.compile(r"<page>(?:[ \t]*\d+$)?|\f", re.IGNORECASE | re.MULTILINE)
 # With fewer lines than this to each tag, it is the tags that lay the text out.
 _LINES_PER_SHELL_TAG = 20
 
@@ -26,7 +26,7 @@ def protect_typewritten(html: str) -> str:
 
 def read_preformatted(text: str) -> list[Item]:
     items: list[Item] = []
-    for number, sheet in enumerate(_SHEET_BREAK.split(text)):
+    for number, sheet in enumerate(SHEET_BREAK.split(text)):
         if number:
             items.append(Mark.PAGE_BREAK)
         items += [block for page in read_text(sheet).pages for block in page.blocks]

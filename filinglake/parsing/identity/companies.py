@@ -3,6 +3,9 @@
 import re
 from collections import Counter
 
+NAMING_PAGES = 8
+"""A document names its company, and its occasion, within this many pages."""
+
 _LEGAL_FORMS = (
     "Inc Incorporated Corp Corporation Company Companies Co Ltd Limited plc Plc LLC L.L.C LP L.P "
     "N.V NV S.A SA AG SE A/S ASA AB Oyj S.p.A Trust Bancorp Group Holdings"
@@ -10,6 +13,7 @@ _LEGAL_FORMS = (
 _LEGAL_FORM = "|".join(
     re.escape(spelling) for form in _LEGAL_FORMS.split() for spelling in (form, form.upper())
 )
+LEGAL_WORDS = frozenset(_LEGAL_FORMS.casefold().split())
 _WORD = r"(?:[A-Z]|\d+[A-Z]|[a-z][A-Z])[\w&.'’!-]{0,30}"
 _JOINER = r"(?:of|and|&|de|du|the)"
 NAME = rf"{_WORD}(?:,? (?:{_JOINER} )?{_WORD}){{0,6}}"
@@ -19,7 +23,6 @@ LEGAL_NAME = rf"{NAME},? (?:(?:&|and) )?(?:{_LEGAL_FORM})\b\.?"
 _LEGAL_NAME = re.compile(rf"(?<![\w.-]){LEGAL_NAME}")
 _ENDS_IN_LEGAL_FORM = re.compile(rf" (?:{_LEGAL_FORM})\.?$")
 _NAME_END = re.compile(rf"(?:,? (?:& )?(?:{_LEGAL_FORM})\b\.?)+(?! of )")
-_LEGAL_WORDS = set(_LEGAL_FORMS.casefold().split())
 # Bodies that any report may name, and the report's word for its own company.
 _NOT_A_FILER = re.compile(
     r"nasdaq|stock exchange|stock market|nyse|accounting|^(?:the|our|a|this|total|parent) "
@@ -42,15 +45,15 @@ _FORMERLY_REACH = 160
 _STATE_TAG = re.compile(r" ?[/\\] ?(?:[A-Z]{2,3}|NEW)[/\\ ]*$")
 
 _EXCHANGE = r"(?i:NYSE|NASDAQ|New York Stock|AMEX|OTC|TSX|Cboe|LSE)"
-_SYMBOL = r"[A-Z]{1,5}(?:\.[A-Z])?"
-LISTING = rf"[(\[]{_EXCHANGE}[\w ,]{{0,30}}[:–-] ?[\"“]?(?P<ticker>{_SYMBOL})\b"
+TICKER = r"[A-Z]{1,5}(?:\.[A-Z])?"
+LISTING = rf"[(\[]{_EXCHANGE}[\w ,]{{0,30}}[:–-] ?[\"“]?(?P<ticker>{TICKER})\b"
 """As press releases give it: `(NYSE: ACME)`."""
 _REGISTERED = re.compile(
-    rf"(?i:stock|shares?|units|value|per|(?<!\b20\d)\d|\))\W{{1,4}}(?P<ticker>{_SYMBOL})\W{{1,3}}"
+    rf"(?i:stock|shares?|units|value|per|(?<!\b20\d)\d|\))\W{{1,4}}(?P<ticker>{TICKER})\W{{1,3}}"
     rf"(?:(?i:the) )?{_EXCHANGE}"
 )
-_TRADED_AS = re.compile(rf"symbols?:? (?:of |is |for our common stock is )?[\"“‘(]?({_SYMBOL})\b")
-_NOT_A_SYMBOL = {"THE", "NYSE", "LLC", "N", "NA", "NONE", "STOCK", "SHARE", "VALUE", "PER", "PAR"}
+_TRADED_AS = re.compile(rf"symbols?:? (?:of |is |for our common stock is )?[\"“‘(]?({TICKER})\b")
+_NOT_A_TICKER = {"THE", "NYSE", "LLC", "N", "NA", "NONE", "STOCK", "SHARE", "VALUE", "PER", "PAR"}
 
 
 def is_legal_name(line: str) -> bool:
@@ -117,7 +120,7 @@ def _shortest(name: str) -> str:
 
 def _key(name: str) -> str:
     words = re.findall(r"\w+", name.casefold())
-    while words and words[-1] in _LEGAL_WORDS:
+    while words and words[-1] in LEGAL_WORDS:
         words.pop()
     return "".join(words[words[:1] == ["the"] :])
 
@@ -140,4 +143,4 @@ def traded_tickers(text: str) -> list[str]:
 
 
 def _symbols(found: list[str]) -> list[str]:
-    return [symbol for symbol in dict.fromkeys(found) if symbol not in _NOT_A_SYMBOL]
+    return [symbol for symbol in dict.fromkeys(found) if symbol not in _NOT_A_TICKER]

@@ -10,9 +10,8 @@ from filinglake.parsing.identity.text import PlainText
 from filinglake.parsing.model import FilingData
 
 # A printed annual report binds its 10-K behind the letter to shareholders.
-PAGES_BEFORE_COVER = 60
+_PAGES_BEFORE_COVER = 60
 _COVER_PAGES = 2
-_NAMING_PAGES = 8
 _LONGEST_NAME = 100
 _NAME_LINES = 3
 # How far the form's name stands from the Commission's, and the period's date from its label.
@@ -64,14 +63,11 @@ _NOT_A_NAME = re.compile(
 
 def find_cover(text: PlainText) -> int | None:
     """The index of the page that is an SEC cover."""
-    for index in range(min(len(text), PAGES_BEFORE_COVER)):
-        if is_cover(text.pages(index, index + 1)):
+    for index in range(min(len(text), _PAGES_BEFORE_COVER)):
+        page = text.pages(index, index + 1)
+        if _form_match(page) and _COVER_WORDING.search(page):
             return index
     return None
-
-
-def is_cover(page: str) -> bool:
-    return _form_match(page) is not None and _COVER_WORDING.search(page) is not None
 
 
 def read_cover(text: PlainText, index: int) -> FilingData:
@@ -100,7 +96,9 @@ def _period_end(text: PlainText, index: int, form: str | None) -> date | None:
             if day := parse_date(cover[label.end() : label.end() + _DATE_REACH]):
                 return day
         return fiscal.reported_period_end(text.lower)
-    if "14A" in (form or "") and (meeting := _MEETING.search(text.pages(0, index + _NAMING_PAGES))):
+    if "14A" in (form or "") and (
+        meeting := _MEETING.search(text.pages(0, index + companies.NAMING_PAGES))
+    ):
         return parse_date(meeting[1])
     return None
 
@@ -108,7 +106,7 @@ def _period_end(text: PlainText, index: int, form: str | None) -> date | None:
 def _form_match(page: str) -> re.Match[str] | None:
     for commission in _COMMISSION.finditer(page):
         # A report cites the Commission in mid-sentence; a cover sets it as a heading.
-        if page[max(commission.start() - 9, 0) : commission.start()] != "with the ":
+        if not page.endswith("with the ", 0, commission.start()):
             start = max(commission.start() - _DATE_REACH, 0)
             if match := _FORM.search(page, start, commission.end() + _FORM_REACH):
                 return match
@@ -142,7 +140,7 @@ def _company(text: PlainText, index: int) -> str | None:
         or next(filter(None, map(companies.first_legal_name, labelled)), None)
         or next(filter(companies.is_legal_name, filter(None, map(_as_name, lines))), None)
         or next(iter(labelled), None)
-        or companies.most_named_company(text.lines(index, index + _NAMING_PAGES))
+        or companies.most_named_company(text.lines(index, index + companies.NAMING_PAGES))
         or next(filter(None, map(companies.first_legal_name, lines)), None)
     )
 
@@ -159,6 +157,6 @@ def _as_name(line: str) -> str | None:
     line = line[-3 * _LONGEST_NAME :].rstrip(" _-—–(")
     before = _BEFORE_NAME.match(line)
     name = line[before.end() if before else 0 :].strip(" _-—–,;:")
-    is_name = len(name) <= _LONGEST_NAME and sum(map(str.isalpha, name)) > 0
+    is_name = len(name) <= _LONGEST_NAME and any(map(str.isalpha, name))
     is_name = is_name and len(name) > 1 and (" " in name or not name.islower())
     return name if is_name and not _NOT_A_NAME.search(name) else None

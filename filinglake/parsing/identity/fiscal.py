@@ -9,7 +9,7 @@ from filinglake.parsing.dates import (
     MONTH,
     YEAR,
     add_months,
-    find_dates,
+    full_year,
     make_date,
     parse_date,
 )
@@ -29,11 +29,10 @@ _DAYS_IN_QUARTER = 91.3
 _REPORTED_SHARE = 0.2
 
 _NAMED_YEAR = re.compile(
-    r"(?:fiscal(?: years?)?|fy|quarter(?: of)?|half of|months of|q[1-4]|full[ -]year) ?"
-    r"((?:19|20)\d\d)\b"
+    rf"(?:fiscal(?: years?)?|fy|quarter(?: of)?|half of|months of|q[1-4]|full[ -]year) ?({YEAR})\b"
 )
 _SHORT_YEAR = re.compile(r"fy ?['’]?(\d\d)\b")
-_BARE_YEAR = re.compile(rf"{DATE}|\b((?:19|20)\d\d)\b")
+_BARE_YEAR = re.compile(rf"{DATE}|\b({YEAR})\b")
 _DEFINITIONS = [
     re.compile(
         rf"fiscal (?:years? )?(?P<year>{YEAR})"
@@ -66,7 +65,7 @@ def fiscal_year(year_end: date, text: PlainText) -> int:
     if end.month == _LAST_AMBIGUOUS_MONTH:
         return end.year
     mentions = Counter(map(int, _NAMED_YEAR.findall(text.lower)))
-    mentions.update(2000 + int(year) for year in _SHORT_YEAR.findall(text.lower))
+    mentions.update(map(full_year, _SHORT_YEAR.findall(text.lower)))
     if mentions[end.year] + mentions[end.year - 1] < _FEWEST_MENTIONS:
         mentions = Counter(int(year) for year in _BARE_YEAR.findall(text.lower) if year)
     is_own = mentions[end.year] >= _OWN_YEAR_SHARE * mentions[end.year - 1]
@@ -127,12 +126,13 @@ def _by_last_year_end(period_end: date, text: str) -> int | None:
     quarters = Counter(
         _quarters_between(day, period_end)
         for match in _YEAR_ENDED.finditer(text)
-        for day, _ in find_dates(match["date"])
+        if (day := parse_date(match["date"]))
     )
     return next((quarter for quarter, _ in quarters.most_common() if 0 < quarter < 4), None)
 
 
 def _by_header(period_end: date, mmdd: str | None) -> int | None:
+    # Both are put in leap years, as either day may be 29 February.
     try:
         year_end = date.fromisoformat(f"2000{mmdd}")
     except ValueError:

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from filinglake.parsing.dates import DATE
+from filinglake.parsing.dates import DATE, ORDINAL, ORDINALS, full_year
 from filinglake.parsing.identity import companies, fiscal
 from filinglake.parsing.identity.forms import ANNUAL_REPORT, EARNINGS, TRANSCRIPT
 from filinglake.parsing.identity.text import PlainText
@@ -13,17 +13,14 @@ from filinglake.parsing.model import FilingData
 _HEADLINE_LINES = 40
 _LONGEST_HEADLINE = 260
 _LEAD_CHARS = 5000
-_NAMING_PAGES = 8
 _PAGES_SEARCHED = 30
 # A printed report opens with pictures, and often names itself only in the footers after them.
 _PICTURE_PAGES = 12
 _LONGEST_TITLE = 80
 _YEAR_REACH = 24
 
-_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
 _QUARTER = re.compile(
-    r"\b(?:(?P<word>first|second|third|fourth)[ ‐‑–-]+(?:fiscal[ -])?quarter"
-    r"|(?P<nth>[1-4])(?:st|nd|rd|th)[ -]quarter"
+    rf"\b(?:(?P<ordinal>{ORDINAL})[ ‐‑–-]+(?:fiscal[ -])?quarter"
     r"|Q(?P<after>[1-4])(?!\d)|(?P<before>[1-4])Q(?![a-z]))",
     re.I,
 )
@@ -74,9 +71,9 @@ def read_headline(text: PlainText) -> FilingData:
     lines = text.lines(0, 2)
     titles = [line for line in lines[:_HEADLINE_LINES] if len(line) <= _LONGEST_HEADLINE]
     lead = " ".join(lines)[:_LEAD_CHARS]
-    filing = _transcript(titles, lines) or _release(titles, lead) or _annual_report(text)
-    if filing is None:
-        filing = FilingData()
+    filing = (
+        _transcript(titles, lines) or _release(titles, lead) or _annual_report(text) or FilingData()
+    )
     if listed := next(filter(None, map(_LISTED_NAME.search, _naming_listings(lines))), None):
         dateline = _DATELINE.match(listed["name"])
         filing.company = listed["name"][dateline.end() if dateline else 0 :] or filing.company
@@ -97,7 +94,7 @@ def _naming_listings(lines: list[str]) -> list[str]:
 def _company(text: PlainText) -> str | None:
     return (
         companies.own_name(text.whole, text.pages(0, 1))
-        or companies.most_named_company(text.lines(0, _NAMING_PAGES))
+        or companies.most_named_company(text.lines(0, companies.NAMING_PAGES))
         or companies.most_named_company(text.lines(0, len(text)))
         or next(filter(companies.is_legal_name, text.lines(0, 1)), None)
     )
@@ -169,8 +166,8 @@ def _named_period(form: str, phrases: list[str]) -> FilingData:
 
 def _period(phrase: str) -> str | None:
     if quarter := _QUARTER.search(phrase):
-        number = quarter["nth"] or quarter["after"] or quarter["before"]
-        return f"Q{number or _ORDINALS[quarter['word'].lower()]}"
+        number = quarter["after"] or quarter["before"]
+        return f"Q{number or ORDINALS[quarter['ordinal'].lower()]}"
     if _HALF_YEAR.search(phrase):
         return "Q2"
     return "FY" if _FULL_YEAR.search(phrase) else None
@@ -179,7 +176,7 @@ def _period(phrase: str) -> str | None:
 def _year(phrases: list[str]) -> int | None:
     for phrase in phrases:
         if match := _YEAR.search(_DATE.sub("", phrase)):
-            return int(match[1] or f"20{match[2]}")
+            return full_year(match[1] or match[2])
     return None
 
 

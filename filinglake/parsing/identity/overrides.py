@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from filinglake.errors import UsageError
+from filinglake.parsing.identity.forms import is_amendment
 from filinglake.parsing.model import FilingData
 
 
@@ -19,7 +20,7 @@ def apply_overrides(filing: FilingData, overrides: Mapping[str, Any]) -> FilingD
     if unknown := sorted(overrides.keys() - values.keys()):
         raise UsageError(f"{unknown[0]} is not filing data. Use one of: {', '.join(values)}.")
     if form := overrides.get("form"):
-        values["amendment"] = str(form).endswith("/A")
+        values["amendment"] = is_amendment(str(form))
     try:
         result = _adapter().validate_python({**values, **overrides})
     except ValidationError as error:

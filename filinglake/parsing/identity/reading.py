@@ -8,7 +8,13 @@ from filinglake.parsing.dates import parse_date
 from filinglake.parsing.identity import companies, fiscal
 from filinglake.parsing.identity.cover import find_cover, read_cover
 from filinglake.parsing.identity.file_name import read_file_name
-from filinglake.parsing.identity.forms import EARNINGS, is_annual, is_current, is_quarterly
+from filinglake.parsing.identity.forms import (
+    EARNINGS,
+    is_amendment,
+    is_annual,
+    is_current,
+    is_quarterly,
+)
 from filinglake.parsing.identity.headline import read_headline
 from filinglake.parsing.identity.text import PlainText
 from filinglake.parsing.model import FilingData
@@ -19,7 +25,7 @@ _RESULTS_ITEM = "results of operations and financial condition"
 # A current report takes at least two pages, and its first exhibit begins within a few more.
 _FORM_PAGES = 2
 _RELEASE_PAGES = 7
-_TICKER = re.compile(r"[A-Z]{1,5}(?:\.[A-Z])?")
+_TICKER = re.compile(companies.TICKER)
 
 
 def read_filing_data(
@@ -50,7 +56,7 @@ def read_filing_data(
     if filing.company and not header.subject:
         filing.former_names = companies.former_names(filing.company, text.whole)
     filing = _merge(filing, _agreeing(read_file_name(name), filing))
-    filing.amendment = filing.amendment or (filing.form or "").endswith("/A")
+    filing.amendment = filing.amendment or is_amendment(filing.form)
     return filing
 
 

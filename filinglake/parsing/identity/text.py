@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from filinglake.parsing.blocks import BlockPage, TextBlock
+from filinglake.parsing.blocks import BlockPage, texts_of
 
 
 class PlainText:
@@ -14,7 +14,7 @@ class PlainText:
 
     def lines(self, start: int, stop: int) -> list[str]:
         """Each paragraph and each cell of these pages."""
-        return [line for page in self._pages[start:stop] for line in _lines(page)]
+        return [each.text for page in self._pages[start:stop] for each in texts_of(page.blocks)]
 
     def pages(self, start: int, stop: int) -> str:
         return " ".join(self.lines(start, stop))
@@ -29,13 +29,3 @@ class PlainText:
     @cached_property
     def whole(self) -> str:
         return self.pages(0, len(self))
-
-
-def _lines(page: BlockPage) -> list[str]:
-    lines = []
-    for block in page.blocks:
-        if isinstance(block, TextBlock):
-            lines.append(block.text)
-        else:
-            lines += [cell.text for row in block.rows for cell in row]
-    return lines

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass
+from itertools import pairwise
 from operator import attrgetter
 
 from filinglake.parsing.layout.fragments import Fragment
@@ -11,6 +12,10 @@ GRAZE = 0.35
 """In ems. Neighbours overlap this much where a `)` hangs under the next column's `$`."""
 STRAY = 2.5
 """In ems. A centred dash stands this near to the right-aligned figures of its column."""
+RAGGED_VALUES = 3.0
+"""In ems. Most rows' first values start this near the leftmost one."""
+ROW_BITS = 1024
+"""Rows this far apart share a bit, so that a very long table costs no more for each row."""
 
 
 @dataclass(slots=True)
@@ -19,7 +24,6 @@ class Column:
     right: float
     rows: int
     """A bit for each line of the body that has text here."""
-    figures: bool
 
     def take(self, left: float, right: float, rows: int) -> None:
         if left < self.left:
@@ -33,17 +37,18 @@ class Columns:
     """Left to right. The first holds the row labels, and may be empty."""
 
     def __init__(self, body: list[Line]) -> None:
-        self.graze = GRAZE * body[0].size
+        size = body[0].size
+        self.graze = GRAZE * size
         rows = [line.fragments for line in body if len(line.fragments) > 1]
         first_value = min(cells[1].right for cells in rows)
         starts = sorted(cells[1].left for cells in rows if cells[1].left < first_value)
-        self.stub_end = min(starts[len(starts) // 2], starts[0] + 3 * body[0].size) - self.graze
+        self.stub_end = min(starts[len(starts) // 2], starts[0] + RAGGED_VALUES * size) - self.graze
         """Whatever starts a line left of this is a row label."""
         left = min(line.fragments[0].left for line in body)
-        stub = Column(left, left, 0, figures=False)
+        stub = Column(left, left, 0)
         figures, words = [], []
         for number, line in enumerate(body):
-            cells, bit = line.fragments, 1 << number % 1024
+            cells, bit = line.fragments, 1 << number % ROW_BITS
             if self.is_label(cells[0]):
                 stub.take(left, min(cells[0].right, self.stub_end), bit)
                 cells = cells[1:]
@@ -55,11 +60,10 @@ class Columns:
         self.all = self._cluster(figures)
         for _, start, end, bit in sorted(words):
             self._add_words(start, end, bit)
-        self._merge_strays(STRAY * body[0].size)
+        self._merge_strays(STRAY * size)
         self.all.insert(0, stub)
         self._borders = [self.stub_end] + [
-            (before.right + after.left) / 2
-            for before, after in zip(self.all[1:], self.all[2:], strict=False)
+            (before.right + after.left) / 2 for before, after in pairwise(self.all[1:])
         ]
 
     def is_label(self, first: Fragment) -> bool:
@@ -81,14 +85,14 @@ class Columns:
 
     def _cluster(self, figures: list[tuple[float, float, int]]) -> list[Column]:
         columns: list[Column] = []
-        column = Column(0, float("-inf"), 0, True)
+        column = Column(0, float("-inf"), 0)
         for left, right, bit in sorted(figures):
             if left < column.right - self.graze and not column.rows & bit:
                 column.rows |= bit
                 if right > column.right:
                     column.right = right
             else:
-                columns.append(column := Column(left, right, bit, True))
+                columns.append(column := Column(left, right, bit))
         return columns
 
     def _add_words(self, left: float, right: float, bit: int) -> None:
@@ -96,7 +100,7 @@ class Columns:
         end = bisect_right(self.all, right, key=attrgetter("left"))
         under = [column for column in self.all[max(end - 2, 0) : end] if column.right > left]
         if not under:
-            self.all.insert(end, Column(left, right, bit, False))
+            self.all.insert(end, Column(left, right, bit))
         elif len(under) == 1:
             under[0].take(left, right, bit)
 

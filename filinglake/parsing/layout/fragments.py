@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from filinglake.parsing.blocks import Box
+from filinglake.parsing.figures import CURRENCIES, CURRENCY_SYMBOLS, POINTS
 
 ASCENT = 0.85
 """The share of the font size that stands above the baseline."""
@@ -18,26 +19,33 @@ _WIDTHS = (
 )
 """In ems, near enough in every proportional font. Other characters are half an em wide."""
 
-CURRENCIES = frozenset(["$", "€", "£", "¥", "US$", "C$", "A$", "R$", "($", "$("])
+OPENERS = frozenset([*(sign for sign in CURRENCIES if sign[-1] in CURRENCY_SYMBOLS), "($", "$("])
+"""Signs that may stand apart, before their number."""
+_POINTS = "|".join(sorted(POINTS))
 _MARKS = r"(?:\s?(?:\([a-z0-9]{1,2}\)|\([a-z](?:,\s?[a-z])+\)|[a-z]/|[*†‡]),?){0,4}"
 _NUMBER = (
-    r"[(+−–-]?\s?(?:[A-Z]{0,2}[$€£¥]\s*)?[(+−–-]?\s*(?:\d[\d,]*(?<!,)(?:\.\d+)?|\.\d+|[—–―−-]{1,3})"
-    r"\s?%?\s?\)?\s?(?:%|x|bps|pts?)?"
+    rf"[(+−–-]?\s?(?:[A-Z]{{0,2}}[{CURRENCY_SYMBOLS}]\s*)?[(+−–-]?\s*"
+    r"(?:\d[\d,]*(?<!,)(?:\.\d+)?|\.\d+|[—–―−-]{1,3})"
+    rf"\s?%?\s?\)?\s?(?:%|x|{_POINTS})?"
 )
 _LONGEST_FIGURE = 36
+# A bullet, sign or footnote mark is about this short, and its style is not that of the words.
+_SIGN_CHARACTERS = 4
 _FIGURE = re.compile(
     rf"{_NUMBER}{_MARKS}|(?:[Nn]/[AaMm]|N[AM]|nm|[Nn]\.[AaMm]\.){_MARKS}|\*{{1,3}}"
 )
-FIGURE_ENDINGS = frozenset("0123456789)%$€£¥—–-")
+FIGURE_ENDINGS = frozenset(f"0123456789)%{CURRENCY_SYMBOLS}—–-")
 """The last characters of a run that may hold several cells a single space apart."""
 
 _RANGE = re.compile(r"\$?[\d.,]+%? [–-] \$?[\d.,]+%?|(?:19|20)\d\d [–-]\d+")
 _WIDE_GAP = r"\s{2,}"
 _LEADER = r"(?:\s?\.){3,}\s*|\s?…[….]+\s*"
 _SEPARATOR = re.compile(f"{_LEADER}|{_WIDE_GAP}")
-_INNER_BORDER = re.compile(r" |[\d)][$€£¥]")
-_TOKEN = re.compile(r"[$€£¥]|[^\s$€£¥]+")
-_FIGURE_TOKEN = re.compile(r"[$€£¥%]|\)%?|\(?-?\.?\d[\d,.]*(?<![,.])%?\)?%?|[—–-]{1,3}%?|\(")
+_INNER_BORDER = re.compile(rf" |[\d)][{CURRENCY_SYMBOLS}]")
+_TOKEN = re.compile(rf"[{CURRENCY_SYMBOLS}]|[^\s{CURRENCY_SYMBOLS}]+")
+_FIGURE_TOKEN = re.compile(
+    rf"[{CURRENCY_SYMBOLS}%(]|\)%?|\(?-?\.?\d[\d,.]*(?<![,.])%?\)?%?|[—–-]{{1,3}}%?"
+)
 
 
 @dataclass(slots=True)
@@ -58,12 +66,17 @@ class Fragment:
     def middle(self) -> float:
         return (self.left + self.right) / 2
 
+    def misalignment(self, other: "Fragment") -> float:
+        """How near the two come to sharing their left edge, their middle or their right edge."""
+        offsets = (self.left - other.left, self.middle - other.middle, self.right - other.right)
+        return min(map(abs, offsets))
+
     def absorb(self, following: "Fragment", separator: str = " ") -> None:
         """Append the next fragment on the line. Emphasis stays only if all the words have it."""
-        if len(self.text) < 4 and not self.text.isalpha():
+        if len(self.text) < _SIGN_CHARACTERS and not self.text.isalpha():
             self.bold, self.italic = following.bold, following.italic
             self.size, self.baseline = following.size, following.baseline
-        elif len(following.text) > 4 or following.text.isalpha():
+        elif len(following.text) > _SIGN_CHARACTERS or following.text.isalpha():
             self.bold &= following.bold
             self.italic &= following.italic
         self.text += separator + following.text
@@ -71,7 +84,10 @@ class Fragment:
 
 
 def is_figure(text: str) -> bool:
-    """Whether the text is what a table prints in a column of numbers."""
+    """Whether the text is what a table prints in a column of numbers.
+
+    It goes by looks: unlike `parse_figure`, it takes "N/A" and "12)", but not "3." or "5 years".
+    """
     return len(text) <= _LONGEST_FIGURE and _FIGURE.fullmatch(text) is not None
 
 
@@ -92,20 +108,24 @@ def cell_ranges(run: str) -> Iterator[tuple[int, int]]:
 
 def _figure_ranges(run: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     if run[end - 1] in FIGURE_ENDINGS and _INNER_BORDER.search(run, start + 1, end):
-        tokens = list(_TOKEN.finditer(run, start, end))
-        if all(_FIGURE_TOKEN.fullmatch(token[0]) for token in tokens):
+        if all(_FIGURE_TOKEN.fullmatch(token[0]) for token in _TOKEN.finditer(run, start, end)):
             if not is_figure(run[start:end]) and not _RANGE.fullmatch(run, start, end):
-                yield from (token.span() for token in tokens)
+                yield from (token.span() for token in _TOKEN.finditer(run, start, end))
                 return
-        elif tokens[-1][0] in CURRENCIES and run[end - 2] == " ":
+        elif run[end - 1] in CURRENCY_SYMBOLS and run[end - 2] == " ":
             yield from ((start, end - 2), (end - 1, end))
             return
     yield start, end
 
 
+def character_offsets(text: str) -> list[float]:
+    """About where each character starts and the last one ends, in ems from the first."""
+    return [0.0, *accumulate([_WIDTHS.get(character, 0.5) for character in text])]
+
+
 def character_edges(fragment: Fragment) -> list[float]:
-    """An estimate of where each character starts, and where the last one ends."""
-    offsets = [0.0, *accumulate([_WIDTHS.get(character, 0.5) for character in fragment.text])]
+    """The same in points, fitted to the fragment's own edges."""
+    offsets = character_offsets(fragment.text)
     scale = (fragment.right - fragment.left) / offsets[-1]
     return [fragment.left + scale * offset for offset in offsets]
 
@@ -113,6 +133,7 @@ def character_edges(fragment: Fragment) -> list[float]:
 def bounds(fragments: Sequence[Fragment]) -> Box:
     """The box around fragments that are in reading order."""
     first, last = fragments[0], fragments[-1]
+    # This runs for every cell, and a loop is quicker than `min` and `max`.
     left, right = first.left, first.right
     for fragment in fragments:
         if fragment.left < left:

@@ -1,28 +1,33 @@
 """A table's lines as a grid of cells, with wrapped cells joined."""
 
-import re
 from itertools import pairwise
 
 from filinglake.parsing.blocks import Grid, GridCell
+from filinglake.parsing.figures import without_padding
 from filinglake.parsing.layout.columns import Columns
 from filinglake.parsing.layout.fragments import Fragment, bounds
 from filinglake.parsing.layout.headings import TABLE_NOTE, read_headings
 from filinglake.parsing.layout.lines import Line
 from filinglake.parsing.layout.paragraphs import join_wrapped, word_would_fit
 from filinglake.parsing.layout.rules import Rules
+from filinglake.parsing.prose import breaks_off
 
 MOST_HEADING_LINES = 14
+"""With one word to a line. More lines before the first figure are rows of words."""
 WRAP_PITCH = 1.45
 """In ems. The lines of one cell are no further apart."""
 INDENT = 3.0
+"""In ems. The most by which a cell's later lines are set in."""
+STRADDLE = 0.8
+"""In ems. Values centred on a label of two lines stand less than this from either."""
+PADDED_ROWS = 1.3
+"""In ems. Rows this far apart have padding, which the lines of one cell lack."""
+RAGGED_LABELS = 2.0
+"""In ems. Slack in judging whether a word would have fitted in the labels' column."""
 TIGHTER = 0.9
 """Lines closer than this share of the distance between rows are in one cell."""
-
-_UNFINISHED = re.compile(
-    r"(?:[,&/-]|\b(?:and|or|of|for|to|from|in|on|at|by|with|the|before|per|under|net of))$"
-)
-
-_PADDED_SIGN = re.compile(r"(?<=[$€£¥(]) +| +(?=[%)])")
+MUCH_TIGHTER = 0.8
+"""The same where the first line did not have to wrap."""
 
 Row = dict[int, list[Fragment]]
 """The lines of each cell, by column."""
@@ -34,8 +39,7 @@ def read_grid(lines: list[Line], rules: Rules) -> Grid:
     columns = Columns(body)
     rows = read_headings(lines[:headed], columns, rules) if headed else []
     rows += (_as_cells(row, columns) for row in _join_rows(body, columns))
-    edges = [cell for line in lines for cell in (line.fragments[0], line.fragments[-1])]
-    return Grid(rows, bounds(edges))
+    return Grid(rows)
 
 
 def _count_heading_lines(lines: list[Line]) -> int:
@@ -130,7 +134,7 @@ def _is_subheading(line: Line, below: Line) -> bool:
         and text.count(" ") < 2
         and text[0].isupper()
         and below.fragments[0].text[0].isupper()
-        and not _UNFINISHED.search(text)
+        and not breaks_off(text)
     )
 
 
@@ -150,7 +154,7 @@ def _continues(row: Row, placed: Row, pitch: float, row_pitch: float, columns: C
         spanning = any(len(set(columns.covered(cell))) > 1 for (cell,) in placed.values())
         return not spanning
     if 0 not in row:
-        return pitch < 0.8 * placed[0][0].size
+        return pitch < STRADDLE * placed[0][0].size
     before, after = row[0][-1], placed[0][0]
     if before.text[-1] == ":" and not after.text[0].islower():
         return False
@@ -160,20 +164,19 @@ def _continues(row: Row, placed: Row, pitch: float, row_pitch: float, columns: C
         return after.text[0].islower()
     if before.bold != after.bold or after.left < before.left - 1:
         return False
-    if _UNFINISHED.search(before.text[-8:]):
+    if breaks_off(before.text):
         return True
-    margin = columns.all[0].right - 2 * before.size
+    margin = columns.all[0].right - RAGGED_LABELS * before.size
     if word_would_fit(before, after, margin) or before.right < columns.all[1].left / 2:
-        return pitch < 0.8 * row_pitch
-    if row_pitch > 1.3 * before.size or len(row) > 1:
+        return pitch < MUCH_TIGHTER * row_pitch
+    if row_pitch > PADDED_ROWS * before.size or len(row) > 1:
         return pitch < TIGHTER * row_pitch
     return not (before.text.isupper() and not after.text.isupper())
 
 
 def _is_under(line: Fragment, above: Fragment) -> bool:
     """The lines of a cell share an edge or their middle, give or take an indent."""
-    offsets = (line.left - above.left, line.middle - above.middle, line.right - above.right)
-    return min(map(abs, offsets)) < INDENT * line.size
+    return line.misalignment(above) < INDENT * line.size
 
 
 def _as_cells(row: Row, columns: Columns) -> list[GridCell]:
@@ -187,7 +190,7 @@ def _as_cells(row: Row, columns: Columns) -> list[GridCell]:
         if not column:
             indent = round(first.left - columns.all[0].left)
         elif first.figure:
-            text = _PADDED_SIGN.sub("", text) if " " in text else text
+            text = without_padding(text)
         else:
             following = order[position + 1] if position + 1 < len(order) else len(columns.all)
             span = max(min(columns.covered(first)[1] + 1, following) - column, 1)

@@ -8,13 +8,15 @@ from itertools import groupby, takewhile
 from filinglake.parsing.blocks import GridCell
 from filinglake.parsing.layout.columns import Columns
 from filinglake.parsing.layout.fragments import Fragment, bounds, character_edges
-from filinglake.parsing.layout.lines import YEAR, Line
+from filinglake.parsing.layout.lines import YEAR_HEADING, Line
 from filinglake.parsing.layout.paragraphs import join_wrapped
 from filinglake.parsing.layout.rules import Rules
 from filinglake.parsing.layout.table_extent import PERIOD
 
 OFF_CENTRE = 0.3
 """How far from the middle of its columns a heading may be, as a share of one column's width."""
+INKED = 0.6
+"""The share of a column's width that its text takes up. A run of columns ends with the text."""
 # Lengths are in ems.
 WRAP_PITCH = 1.35
 """Lines further apart have a rule or padding between them."""
@@ -22,6 +24,8 @@ STACKED = 0.4
 """The lines of one heading share their middle or an edge to within this."""
 ON_RULE = 1.5
 """A heading is centred on its own rule, or flush with its right end, to within this."""
+FLUSH_LEFT = 2.0
+"""What starts this near to the row labels' edge stands over them."""
 
 TABLE_NOTE = re.compile(r"\bin (?:thousands|millions|billions)|unaudited", re.IGNORECASE)
 _LENGTH = re.compile(r"\bend(?:ed|ing)\b|\bas of\b", re.IGNORECASE)
@@ -85,17 +89,16 @@ def _are_periods(fragments: list[Fragment]) -> bool:
 
 def _is_over_labels(fragment: Fragment, columns: Columns) -> bool:
     labels, values = columns.all[:2]
-    if fragment.left < labels.left + 2 * fragment.size:
+    if fragment.left < labels.left + FLUSH_LEFT * fragment.size:
         return True
     return fragment.right < values.left and fragment.middle < (labels.right + values.left) / 2
 
 
 def _is_stacked(upper: Fragment, lower: Fragment) -> bool:
     """Whether two lines look like one wrapped heading."""
-    offsets = (upper.left - lower.left, upper.middle - lower.middle, upper.right - lower.right)
     return (
         lower.baseline - upper.baseline < WRAP_PITCH * upper.size
-        and min(map(abs, offsets)) < STACKED * upper.size
+        and upper.misalignment(lower) < STACKED * upper.size
     )
 
 
@@ -172,7 +175,7 @@ class _Stack:
             and under.first < under.last
             and room[0] <= under.first <= first
             and last <= under.last <= room[1]
-            and not YEAR.fullmatch(under.fragments[0].text)
+            and not YEAR_HEADING.fullmatch(under.fragments[0].text)
         ):
             # The heading under it, such as "June 30,", only finishes this one.
             own = (under.first, under.last)
@@ -195,10 +198,12 @@ class _Stack:
         if not stacked or under.first < under.last:
             return True
         years = [
-            c in self._below and YEAR.search(self._below[c].fragments[-1].text)
+            c in self._below and YEAR_HEADING.search(self._below[c].fragments[-1].text)
             for c in (column - 1, column, column + 1)
         ]
-        if YEAR.fullmatch(under.fragments[0].text) or (years[1] and _LENGTH.search(fragment.text)):
+        if YEAR_HEADING.fullmatch(under.fragments[0].text) or (
+            years[1] and _LENGTH.search(fragment.text)
+        ):
             return bool(years[0] or years[2])
         return bool(PERIOD.search(fragment.text)) and self._rules.under(fragment) is not None
 
@@ -233,7 +238,7 @@ class _Stack:
             if first in below and below[first].first == below[first].last:
                 left = min(left, below[first].fragments[0].left)
             offset = (left + right) / 2 - fragment.middle
-            if abs(offset) < OFF_CENTRE * (right - left) / (last - first + 0.6):
+            if abs(offset) < OFF_CENTRE * (right - left) / (last - first + INKED):
                 return first, last
             (lasts if offset > 0 else firsts).pop(0)
         first, last = span

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
 
-from filinglake.parsing.layout.fragments import CURRENCIES, Fragment, is_figure
+from filinglake.parsing.dates import MONTH, YEAR
+from filinglake.parsing.figures import POINTS
+from filinglake.parsing.layout.fragments import OPENERS, Fragment, is_figure
 
 # Lengths are in ems.
 SAME_LINE = 0.42
@@ -22,21 +24,32 @@ MARK_REACH = 2.0
 SUPERSCRIPT_SIZE = 0.85
 BLANK_LINE = 1.9
 """Baselines further apart have an empty line between them."""
+NEXT_LINE = 1.5
+"""Single-spaced lines are closer than this."""
+HALF_LINE = 0.9
+"""Closer baselines overlap, so they are not two lines of text."""
 
+# These lengths are in characters.
 HEADING_WORD = 20
-"""In characters. Pieces this short at uneven gaps are column headings, not a stretched line."""
+"""Pieces this short at uneven gaps are column headings, not a stretched line."""
+LONE_FIGURE = 20
+"""A longer text alone on its line is not worth testing for a figure."""
+LONGEST_NUMBERING = 16
+"""Longer than "Section 10.2(a)"."""
+PHRASE = 12
+"""Longer than a cell that holds one word."""
+SENTENCE = 40
+"""Longer than the cells of a table that has a single letter for a label."""
+CLAUSE = 15
+"""Shorter text that ends in a full stop is an abbreviation."""
 
-_BEFORE_NUMBER = re.compile(
-    r"\b(?:(?:jan|febr)uary|march|april|may|june|july|august|(?:sept|nov|dec)ember|october"
-    r"|level|tier)$",
-    re.IGNORECASE,
-)
+_BEFORE_NUMBER = re.compile(rf"\b(?:{MONTH}|level|tier)$", re.IGNORECASE)
 _PAUSE = re.compile(r"[.;:]$|\D,$")
-_CLOSERS = frozenset([")", "%", ")%", "%)", "% )", ") %", "pts", "bps", "x"])
+_CLOSERS = frozenset([")", "%", ")%", "%)", "% )", ") %", "x", *POINTS])
 _RANGE_DASHES = frozenset("-–")
 _FOOTNOTE_MARK = re.compile(r"(?:\([a-z]\),?\s?)+")
 _SMALL_MARK = re.compile(r"(?:\(\w{1,2}\),?\s?)+|\d{1,2}(?:,\s?\d{1,2})*|[a-z]")
-YEAR = re.compile(r"(?:19|20)\d\d(?:\s?\(\w{1,2}\)|\*)*")
+YEAR_HEADING = re.compile(rf"{YEAR}(?:\s?\(\w{{1,2}}\)|\*)*")
 _BULLET = r"[•●○◦▪■□◆♦‣·►➢✓\ue000-\uf8ff]"
 LIST_MARK = re.compile(
     rf"(?:{_BULLET}|(?:[o§*†‡☐☒☑–—-]|\*+|\(?(?:\d{{1,2}}|[a-zA-Z]|[ivx]{{2,4}})[.)])(?=\s|$))"
@@ -85,7 +98,7 @@ def assemble_lines(fragments: list[Fragment]) -> list[Line]:
     for group in _level(group_by_baseline(fragments)):
         first = group[0]
         if len(group) == 1:
-            first.figure = len(first.text) < 20 and is_figure(first.text)
+            first.figure = len(first.text) < LONE_FIGURE and is_figure(first.text)
             if first.figure and lines:
                 _demote_wrapped_numbers(group, lines[-1])
             lines.append(Line(group, first.baseline, first.size))
@@ -100,16 +113,18 @@ def assemble_lines(fragments: list[Fragment]) -> list[Line]:
 def _demote_wrapped_numbers(cells: list[Fragment], above: Line) -> None:
     """The day of a date, or the rank of a level, is no figure when it wraps to the next line."""
     for cell in cells:
-        if cell.figure and len(cell.text) < 3 and cell.baseline - above.baseline < 1.5 * cell.size:
+        is_next = cell.baseline - above.baseline < NEXT_LINE * cell.size
+        if is_next and cell.figure and len(cell.text) <= 2:
             cell.figure = not any(
-                upper.left < cell.middle < upper.right and _BEFORE_NUMBER.search(upper.text[-10:])
+                upper.left < cell.middle < upper.right
+                and _BEFORE_NUMBER.search(upper.text[-len(" september") :])
                 for upper in above.fragments
             )
 
 
 def _has_figures(cells: list[Fragment]) -> bool:
     """A year heads a column, and a lone digit among bold words ends a heading: "Level 3"."""
-    figures = [cell for cell in cells if cell.figure and not YEAR.fullmatch(cell.text)]
+    figures = [cell for cell in cells if cell.figure and not YEAR_HEADING.fullmatch(cell.text)]
     if len(figures) == 1 and len(cells) > 2 and len(figures[0].text.strip("()")) == 1:
         return not all(cell.bold for cell in cells)
     return bool(figures)
@@ -133,7 +148,7 @@ def _level(groups: list[list[Fragment]]) -> Iterator[list[Fragment]]:
     """Footnote marks, and cells aligned to the top of their row, seem to make a line."""
     for group, below in pairwise(groups):
         first, under = group[0], below[-1]
-        if under.baseline - first.baseline < 0.9 * under.size and (
+        if under.baseline - first.baseline < HALF_LINE * under.size and (
             all(_is_mark(fragment, under) for fragment in group) or _is_one_row(group, below)
         ):
             below[:] = sorted(below + group, key=_by_left)
@@ -145,7 +160,7 @@ def _level(groups: list[list[Fragment]]) -> Iterator[list[Fragment]]:
 def _is_one_row(upper: list[Fragment], lower: list[Fragment]) -> bool:
     """Both hold values, one holds nothing else, and none stands above another."""
     values = [
-        [fragment.text in CURRENCIES or is_figure(fragment.text) for fragment in group]
+        [fragment.text in OPENERS or is_figure(fragment.text) for fragment in group]
         for group in (upper, lower)
     ]
     if not (all(map(any, values)) and any(map(all, values))):
@@ -179,7 +194,7 @@ def _join_signs(group: list[Fragment], word_gap: float = WORD_GAP) -> list[Fragm
         text = fragment.text
         figure = fragment.figure = is_figure(text)
         gap = (fragment.left - cell.right) / cell.size
-        if figure and (cell.text in CURRENCIES or cell.text == "("):
+        if figure and (cell.text in OPENERS or cell.text == "("):
             cell.absorb(fragment, "")
             cell.figure = True
         elif gap > MARK_REACH and not (cell.figure and _closes(fragment, cell)):
@@ -193,7 +208,7 @@ def _join_signs(group: list[Fragment], word_gap: float = WORD_GAP) -> list[Fragm
         elif gap < WORD_GAP and _is_range(cell, fragment):
             cell.absorb(fragment)
             cell.figure = False
-        elif text in CURRENCIES or gap > word_gap or (figure and cell.figure and gap > TOUCHING):
+        elif text in OPENERS or gap > word_gap or (figure and cell.figure and gap > TOUCHING):
             cells.append(cell := fragment)
         else:
             cell.absorb(fragment, " " if gap > TOUCHING else "")
@@ -216,7 +231,7 @@ def _join_words(cells: list[Fragment]) -> list[Fragment]:
         cells[0].absorb(cells.pop(1))
     first, second = cells[0], cells[1]
     if (
-        len(first.text) < 16
+        len(first.text) < LONGEST_NUMBERING
         and not second.figure
         and (
             LIST_MARK.fullmatch(first.text)
@@ -236,9 +251,9 @@ def _join_words(cells: list[Fragment]) -> list[Fragment]:
 
 def _is_clause_number(first: Fragment, second: Fragment) -> bool:
     """Also a tick box in a symbol font, which comes out as a letter or a pound sign."""
-    if len(first.text) == 1 and len(second.text) > 40:
+    if len(first.text) == 1 and len(second.text) > SENTENCE:
         return True
-    return _CLAUSE_NUMBER.fullmatch(first.text) is not None and len(second.text) > 12
+    return _CLAUSE_NUMBER.fullmatch(first.text) is not None and len(second.text) > PHRASE
 
 
 def _is_stretched(cells: list[Fragment]) -> bool:
@@ -249,7 +264,8 @@ def _is_stretched(cells: list[Fragment]) -> bool:
     if max(gaps) - min(gaps) > WORD_GAP and max(len(cell.text) for cell in cells) < HEADING_WORD:
         return False
     flowing = sum(
-        after.text[0].islower() or (len(before.text) > 15 and bool(_PAUSE.search(before.text[-2:])))
+        after.text[0].islower()
+        or (len(before.text) > CLAUSE and bool(_PAUSE.search(before.text[-2:])))
         for before, after in pairwise(cells)
     )
     return 2 * flowing >= len(cells) - 1

@@ -1,6 +1,6 @@
 """A page of positioned text as blocks in reading order."""
 
-from filinglake.parsing.blocks import Block
+from filinglake.parsing.blocks import Block, texts_of
 from filinglake.parsing.layout.fragments import Fragment
 from filinglake.parsing.layout.grids import read_grid
 from filinglake.parsing.layout.lines import assemble_lines
@@ -24,4 +24,12 @@ def read_blocks(fragments: list[Fragment], rules: Rules) -> list[Block]:
             blocks.append(read_grid(lines[start:end], rules))
             position = end
         blocks += read_paragraphs(lines[position:], margin)
+    return blocks
+
+
+def read_unboxed_blocks(fragments: list[Fragment]) -> list[Block]:
+    """For formats whose positions are made up for the layout, and point at nothing in the file."""
+    blocks = read_blocks(fragments, Rules())
+    for text in texts_of(blocks):
+        text.box = None
     return blocks

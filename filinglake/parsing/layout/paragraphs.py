@@ -6,6 +6,7 @@ from itertools import pairwise
 from filinglake.parsing.blocks import TextBlock
 from filinglake.parsing.layout.fragments import Fragment, bounds
 from filinglake.parsing.layout.lines import LIST_MARK, Line
+from filinglake.parsing.prose import SOFT_HYPHEN
 
 # Lengths are in ems.
 SINGLE_SPACING = 1.55
@@ -15,13 +16,17 @@ DOUBLE_SPACING = 2.5
 RAGGED_EDGE = 2.5
 """Slack in judging whether a word would have fitted: margins are only known from the text."""
 FIRST_LINE_INDENT = 0.6
+"""Less is the side bearing of a letter or a hanging quotation mark."""
 APART = 4.0
 """Fragments of a line this far apart are separate blocks, as in a running header."""
+OTHER_SIZE = 0.15
+"""Type that differs by more is another font, not an error of measure."""
+WIDER_PITCH = 1.25
+"""A gap this many times a paragraph's own line spacing ends it."""
 WRAPPED_CHARACTERS = 50
 """Shorter lines that wrap are row labels."""
 
 _SENTENCE_ENDS = frozenset('.:!?”"')
-_SOFT_HYPHEN = "\xad"
 _SUSPENDED = re.compile(r"(?:and|or|to)\b")
 _LAST_WORD = re.compile(r"[A-Za-z]+-$")
 _FIRST_WORD = re.compile(r"[a-z]+")
@@ -29,7 +34,9 @@ _WORD_ENDING = re.compile(
     r"[a-z]{0,2}[st]ions?(?:al)?|ments?|[a-z]?ings?|i?t(?:y|ies)|ly|[a-z]?(?:ed|ers?)|[ae]n(?:ce|t)s?"
     r"|ous|[st]?ives?|tures?|[ct]ial|ated|ary|i?ble|ness|ized|i?cal|(?:pa)?n(?:y|ies)|tory"
 )
+# Both bound the search for a broken word: two printed pages, and the longest word.
 _CONTEXT_LINES = 150
+_LONGEST_WORD = 30
 
 
 def prose_margin(lines: list[Line]) -> float | None:
@@ -68,14 +75,14 @@ def join_wrapped(fragments: list[Fragment], context: list[Line] | None = None) -
     parts = [fragments[0].text]
     for fragment in fragments[1:]:
         before, text = parts[-1], fragment.text
-        if before[-1] == _SOFT_HYPHEN:
+        if before[-1] == SOFT_HYPHEN:
             parts[-1] = before[:-1]
         elif before[-1] != "-" or not before[-2:-1].isalnum() or _SUSPENDED.match(text):
             parts.append(" ")
         elif context and _is_broken_word(before, text, context):
             parts[-1] = before[:-1]
         parts.append(text)
-    return "".join(parts).replace(_SOFT_HYPHEN, "-")
+    return "".join(parts).replace(SOFT_HYPHEN, "-")
 
 
 def word_would_fit(before: Fragment, after: Fragment, margin: float) -> bool:
@@ -86,7 +93,7 @@ def word_would_fit(before: Fragment, after: Fragment, margin: float) -> bool:
 
 def _is_broken_word(before: str, after: str, context: list[Line]) -> bool:
     """Most filings break lines only at real hyphens, so one stays unless the word is known."""
-    head, tail = _LAST_WORD.search(before[-30:]), _FIRST_WORD.match(after)
+    head, tail = _LAST_WORD.search(before[-_LONGEST_WORD:]), _FIRST_WORD.match(after)
     if not head or not tail:
         return False
     if _WORD_ENDING.fullmatch(tail[0]):
@@ -109,7 +116,7 @@ def _continues(paragraph: list[Fragment], after: Fragment, margin: float) -> boo
     before = paragraph[-1]
     size = before.size
     pitch = after.baseline - before.baseline
-    if pitch > DOUBLE_SPACING * size or abs(after.size - size) > 0.15 * size:
+    if pitch > DOUBLE_SPACING * size or abs(after.size - size) > OTHER_SIZE * size:
         return False
     if after.left > before.right or after.right < before.left:
         return False
@@ -117,7 +124,7 @@ def _continues(paragraph: list[Fragment], after: Fragment, margin: float) -> boo
     if after.text[0].islower() and not ended:
         return not LIST_MARK.match(after.text)
     if len(paragraph) > 1:
-        if pitch > 1.25 * (before.baseline - paragraph[-2].baseline):
+        if pitch > WIDER_PITCH * (before.baseline - paragraph[-2].baseline):
             return False
         if ended and abs(after.left - before.left) > FIRST_LINE_INDENT * size:
             return False

@@ -4,14 +4,20 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from filinglake.parsing.layout.fragments import CURRENCIES, Fragment, is_figure
-from filinglake.parsing.layout.lines import BLANK_LINE, LIST_MARK, YEAR, group_by_baseline
+from filinglake.parsing.layout.fragments import OPENERS, Fragment, is_figure
+from filinglake.parsing.layout.lines import (
+    BLANK_LINE,
+    LIST_MARK,
+    PHRASE,
+    YEAR_HEADING,
+    group_by_baseline,
+)
 from filinglake.parsing.layout.table_extent import PERIOD
 
 GUTTER_ZONE = (0.27, 0.7)
 """Where the second of two or three columns can start, as shares of the width."""
-PHRASE_CHARACTERS = 12
 PROSE_CHARACTERS = 28
+"""About half of a line in the narrowest column of prose."""
 FEWEST_LINES = 3
 """Fewer lines of prose side by side are the cells of a table."""
 INDENT = 4.0
@@ -20,7 +26,12 @@ FULL_LINE = 0.75
 """A line of running prose takes up this share of its column."""
 MOSTLY = 0.75
 CAPTION_LINES = 4
+"""The most that introduce a full-width table below the columns."""
 MOST_COLUMNS = 4
+LEVEL = 0.15
+"""In ems. The cells of one row share their baseline to within this."""
+PARAGRAPH_GAP = 1.45
+"""In ems. Baselines further apart are in different paragraphs."""
 
 
 @dataclass(slots=True)
@@ -36,7 +47,7 @@ class _Strip:
 
 def split_regions(fragments: list[Fragment], depth: int = 1) -> list[list[Fragment]]:
     """Regions in reading order. Each reads from top to bottom."""
-    phrases = [fragment for fragment in fragments if len(fragment.text) >= PHRASE_CHARACTERS]
+    phrases = [fragment for fragment in fragments if len(fragment.text) >= PHRASE]
     if len(phrases) < 2 * FEWEST_LINES or depth >= MOST_COLUMNS:
         return [fragments]
     left = min([phrase.left for phrase in phrases])
@@ -61,7 +72,7 @@ def _column_edge(fragments: list[Fragment], start: float) -> float:
         if start - INDENT * fragment.size < fragment.left < start
         and (
             LIST_MARK.fullmatch(fragment.text)
-            or (fragment.right > start and len(fragment.text) >= PHRASE_CHARACTERS)
+            or (fragment.right > start and len(fragment.text) >= PHRASE)
         )
     ]
     return min(edges, default=start)
@@ -113,13 +124,13 @@ def _strips(fragments: list[Fragment], gutter: float) -> list[_Strip]:
 
 def _is_value(fragment: Fragment) -> bool:
     text = fragment.text
-    if text in CURRENCIES:
+    if text in OPENERS:
         return True
-    return is_figure(text) and not YEAR.fullmatch(text) and not LIST_MARK.fullmatch(text)
+    return is_figure(text) and not YEAR_HEADING.fullmatch(text) and not LIST_MARK.fullmatch(text)
 
 
 def _level(one: Fragment, other: Fragment) -> bool:
-    return abs(one.baseline - other.baseline) < 0.15 * one.size
+    return abs(one.baseline - other.baseline) < LEVEL * one.size
 
 
 def _trim(strips: list[_Strip], start: int, end: int, gutter: float) -> tuple[int, int]:
@@ -141,7 +152,7 @@ def _trim(strips: list[_Strip], start: int, end: int, gutter: float) -> tuple[in
         for position in range(start, end)
         if (right := strips[position].right)
         and right[0].left < gutter + INDENT * right[0].size
-        and (len(right[0].text) >= PHRASE_CHARACTERS or len(right) == 1)
+        and (len(right[0].text) >= PHRASE or len(right) == 1)
         and not _is_value(right[0])
         and not (len(right) > 1 and all(PERIOD.search(piece.text) for piece in right))
     ]
@@ -176,10 +187,8 @@ def _is_columns(band: list[_Strip], left: float, gutter: float, right: float) ->
     right_rows = [strip for strip in band if _is_table_row(strip.right)]
     if len(left_rows) >= FEWEST_LINES <= len(right_rows):
         halves = width > MOSTLY * (right - left) / 2
-        alike = _most_values([s.left for s in left_rows]) == _most_values(
-            [s.right for s in right_rows]
-        )
-        if halves and alike:
+        left_values = _most_values([strip.left for strip in left_rows])
+        if halves and left_values == _most_values([strip.right for strip in right_rows]):
             return True
     rows = left_rows + right_rows
     in_step = sum(bool(s.left and s.right and _level(s.left[-1], s.right[0])) for s in rows)
@@ -213,5 +222,5 @@ def _paragraph_starts(lines: list[list[Fragment]]) -> set[int]:
     return {
         round(after[-1].baseline)
         for before, after in pairwise(lines)
-        if after[-1].baseline - before[-1].baseline > 1.45 * after[-1].size
+        if after[-1].baseline - before[-1].baseline > PARAGRAPH_GAP * after[-1].size
     }

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 
+from filinglake.parsing.dates import MONTH, YEAR
 from filinglake.parsing.layout.fragments import Fragment
-from filinglake.parsing.layout.lines import BLANK_LINE, Line
+from filinglake.parsing.layout.lines import BLANK_LINE, HALF_LINE, NEXT_LINE, Line
 
 # Lengths are in ems, between baselines.
 LARGEST_ROW_GAP = 5.0
@@ -15,14 +16,27 @@ ALIGNED = 1.2
 """Right edges of one column differ by a closing parenthesis or a percent sign."""
 TITLE_SIZE = 1.4
 """Type this many times the size of a table's is no column heading."""
+WRAP_GAP = 1.4
+"""The lines of one cell are no further apart."""
+OVERHANG = 2.0
+"""A label may reach this far into the values. A line that goes further is prose."""
+CENTRED = 2.0
+"""A title's middle is this near to its table's."""
+HEADING_OVERHANG = 3.0
+"""A heading's middle lies at most this far left of the first values."""
 MOST_LABEL_LINES = 8
 """More lines in a row without a second cell are prose between two tables."""
+MOST_WRAPPED_LINES = 2
+"""A label, or a caption between two rows, takes no more lines before the one with figures."""
+MOST_RUNNING_PARTS = 3
+"""A header or footer has a left, a middle and a right part."""
+SENTENCE_CHARACTERS = 60
+"""A longer line that ends in a full stop is prose."""
 STUB_SHARE = 0.2
 """Row labels start within this share of the width."""
 
 PERIOD = re.compile(
-    r"\b(?:(?:19|20)\d\d|ended|ending|as of|fiscal|quarters?|months|weeks|years?"
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d\d?)\b",
+    rf"\b(?:{YEAR}|ended|ending|as of|fiscal|quarters?|months|weeks|years?|{MONTH} \d\d?)\b",
     re.IGNORECASE,
 )
 
@@ -46,7 +60,7 @@ def find_tables(lines: list[Line], left: float, right: float) -> Iterator[tuple[
 def _is_running_line(lines: list[Line], position: int) -> bool:
     """The first or last line of a page, set apart, with a left and a right part."""
     line = lines[position]
-    if len(lines) < 2 or 0 < position < len(lines) - 1 or len(line.fragments) > 3:
+    if len(lines) < 2 or 0 < position < len(lines) - 1 or len(line.fragments) > MOST_RUNNING_PARTS:
         return False
     neighbour = lines[position - 1 if position else 1]
     if abs(line.baseline - neighbour.baseline) < BLANK_LINE * line.size:
@@ -86,9 +100,14 @@ def _find_end(lines: list[Line], first: int, stub_limit: float) -> int:
             only = line.fragments[0]
             if only.size > TITLE_SIZE * last.size and not figures:
                 break
-            if only.left < values_start - line.size and only.right > values_start + 2 * line.size:
+            if (
+                only.left < values_start - line.size
+                and only.right > values_start + OVERHANG * line.size
+            ):
                 crossing += 1
-                if crossing > 2 or (only.text[-1] == "." and len(only.text) > 60):
+                if crossing > MOST_WRAPPED_LINES or (
+                    only.text[-1] == "." and len(only.text) > SENTENCE_CHARACTERS
+                ):
                     break
             if end == position and _ends_row(only, gap, last, values_start):
                 end += 1
@@ -98,7 +117,7 @@ def _find_end(lines: list[Line], first: int, stub_limit: float) -> int:
         if _is_running_line(lines, position):
             break
         if line.has_figures:
-            interrupted = crossing or gap > HEADING_GAP or labels > 2
+            interrupted = crossing or gap > HEADING_GAP or labels > MOST_WRAPPED_LINES
             if figures and interrupted and not _lines_up(line, rights, len(figures.fragments)):
                 break
             rights.update([round(cell.right) for cell in line.fragments[1:]])
@@ -121,10 +140,10 @@ def _ends_row(only: Fragment, gap: float, row: Line, values_start: float) -> boo
             cell.figure and abs(cell.right - only.right) < ALIGNED * only.size
             for cell in row.fragments[1:]
         )
-    if gap > 1.4:
+    if gap > WRAP_GAP:
         return False
     if only.left < values_start - only.size:
-        return only.right < values_start and (only.text[0].islower() or gap < 0.9)
+        return only.right < values_start and (only.text[0].islower() or gap < HALF_LINE)
     return any(not cell.figure and _overlap(cell, only) for cell in row.fragments[1:])
 
 
@@ -133,7 +152,7 @@ def _overlap(one: Fragment, other: Fragment) -> bool:
 
 
 def _lines_up(line: Line, rights: Collection[float], cells_above: int) -> bool:
-    """Whether most of a row's values end where those of earlier rows do."""
+    """Whether two thirds of a row's values end where those of earlier rows do."""
     slack = ALIGNED * line.size
     values = line.fragments[1:]
     matched = sum(any(abs(cell.right - right) < slack for right in rights) for cell in values)
@@ -161,7 +180,7 @@ def _tops_heading(only: Fragment, below: Line) -> bool:
     return (
         len(under) == 1 < len(below.fragments)
         and abs(under[0].middle - only.middle) < only.size / 2
-        and below.baseline - only.baseline < 1.5 * only.size
+        and below.baseline - only.baseline < NEXT_LINE * only.size
     )
 
 
@@ -182,15 +201,15 @@ def _find_start(lines: list[Line], first: int, end: int, floor: int, stub_limit:
         if only.size > TITLE_SIZE * rows[0].size:
             break
         if only.left <= stub_limit and only.right < values_start:
-            if start - position > 2:
+            if start - position > MOST_WRAPPED_LINES:
                 break
             continue
         off_values = abs(only.middle - (values_start + right) / 2)
         off_table = abs(only.middle - (left + right) / 2)
-        centred_title = off_table < min(2 * line.size, off_values) and not _tops_heading(
-            only, lines[position + 1]
-        )
-        if centred_title or only.left <= stub_limit or only.middle < values_start - 3 * line.size:
+        is_centred = off_table < min(CENTRED * line.size, off_values)
+        if is_centred and not _tops_heading(only, lines[position + 1]):
+            break
+        if only.left <= stub_limit or only.middle < values_start - HEADING_OVERHANG * line.size:
             break
         if position == 0 and gap > BLANK_LINE * line.size and not PERIOD.search(only.text):
             break

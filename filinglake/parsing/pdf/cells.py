@@ -12,6 +12,8 @@ Word = tuple[Any, ...]
 # Lengths are in ems.
 CELL_GAP = 0.48
 """Wider than a space in any proportional font."""
+STRETCHED_SPACE = 0.7
+"""Justified prose stretches a space no further."""
 EVEN_SPACING = 1.6
 """A gap parts cells only if this many times the line's narrowest, as stretched gaps are even."""
 
@@ -27,7 +29,7 @@ def split_by_words(line: Fragment, words: list[Word]) -> list[Fragment] | None:
     gaps = [after[0] - before[2] for before, after in pairwise(words)]
     widest_space = CELL_GAP * line.size
     if len(gaps) > 1:
-        widest_space = max(widest_space, min(EVEN_SPACING * min(gaps), 0.7 * line.size))
+        widest_space = max(widest_space, min(EVEN_SPACING * min(gaps), STRETCHED_SPACE * line.size))
     spaces = ["  " if gap > widest_space else " " for gap in gaps]
     parts = [text + space for text, space in zip(texts, [*spaces, ""], strict=True)]
     starts = [0, *accumulate(map(len, parts))]

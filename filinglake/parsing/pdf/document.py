@@ -22,6 +22,9 @@ Span = dict[str, Any]
 INK_LEVEL = 230
 """Grey levels below this are not blank paper."""
 THICKEST_RULE = 2.5
+"""In points. Thicker bars are shading."""
+INK_DOTS_PER_INCH = 54
+"""Enough to tell whether the ground under a word is blank."""
 MOST_PIXELS = 12_000_000
 """A letter page at 300 dots per inch has 8.4 million. Larger pages are drawn coarser."""
 PAGES_PER_CACHE = 200
@@ -121,7 +124,7 @@ class PdfPage:
     def has_ink(self, box: Box) -> bool:
         """Whether anything but blank paper shows in the box."""
         if self._grey is None:
-            self._grey = self._draw(dots_per_inch=54, turn=-self.rotation)
+            self._grey = self._draw(INK_DOTS_PER_INCH, turn=-self.rotation)
         grey = self._grey
         scale = grey.width / self.width
         left, top, right, bottom = (max(round(edge * scale), 0) for edge in box)

@@ -18,6 +18,8 @@ LEGIBLE_CONFIDENCE = 60
 """A page whose words average less is tried the other ways up."""
 UPRIGHT_HEIGHT = 3
 """No upright line, not even a lone `1`, is more times as high as it is wide."""
+LARGER_TYPE = 1.4
+"""Sizes are estimates. Smaller differences would break a paragraph at every line."""
 PAGE_SECONDS = 120
 
 _LINE_CLASSES = {"ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat"}
@@ -91,8 +93,9 @@ def _fragments(lines: list[ElementTree.Element], scale: float) -> list[Fragment]
         slope, offset = measure.get("baseline", (0, 0))
         middle = (start + end) / 2
         baseline = bottom + offset + slope * (middle - start) - skew * middle
-        # Sizes are estimates, and would otherwise break a paragraph at every line.
-        size = measure["x_size"][0] if measure["x_size"][0] > 1.4 * usual_size else usual_size
+        size = (
+            measure["x_size"][0] if measure["x_size"][0] > LARGER_TYPE * usual_size else usual_size
+        )
         for word in line:
             if text := "".join(word.itertext()).strip().strip(_RULE_CHARACTERS):
                 left, _, right, _ = (edge + skew * baseline for edge in _properties(word)["bbox"])

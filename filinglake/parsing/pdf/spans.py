@@ -9,6 +9,7 @@ from filinglake.parsing.layout.lines import SUPERSCRIPT_SIZE, as_footnote_mark
 from filinglake.parsing.pdf.cells import Word, split_by_estimate, split_by_words
 from filinglake.parsing.pdf.document import PdfPage, Span, is_unpainted
 from filinglake.parsing.pdf.turns import turn_to_upright, turned
+from filinglake.parsing.prose import SOFT_HYPHEN, ZERO_WIDTH
 
 SMALLEST_SIZE = 1.5
 """In points. Smaller text is a spacer, or is there for search engines only."""
@@ -16,11 +17,17 @@ TABLE_FIGURES = 3
 """A page with this many lone figures has a table, and is worth asking for its word boxes."""
 LABEL_SHARE = 0.25
 """Column headings start further across the page than this."""
+CELL_CHARACTERS = 24
+"""A longer line is no single cell of figures."""
+UPRIGHT = 0.99
+"""The cosine of a line's slope. A skewed scan stays above it."""
+RAISED = 0.1
+"""In ems. A superscript's baseline is at least this much higher."""
 
 _ITALIC, _BOLD = 2, 16
 _HEAVY_FONT = re.compile(r"bold|black|heavy|demi|medi", re.IGNORECASE)
 _NEAR_WHITE = 0xF0F0F0
-_UNPRINTED = re.compile(r"[\u200b-\u200f\u202a-\u202e\u2060\ufeff]|\xad(?!\s*$)")
+_UNPRINTED = re.compile(rf"[{ZERO_WIDTH}]|{SOFT_HYPHEN}(?!\s*$)")
 _PLAIN = str.maketrans(dict.fromkeys("\u2010\u2011", "-") | dict.fromkeys(map(chr, range(32)), " "))
 
 
@@ -47,7 +54,7 @@ def read_fragments(page: PdfPage) -> dict[int, list[Fragment]]:
                     spans = [span for span in spans if _is_visible(span, page)]
                     break
             turn = 0
-            if line["dir"][0] < 0.99:
+            if line["dir"][0] < UPRIGHT:
                 turn = turn_to_upright(line["dir"])
                 spans = [_turned_span(span, turn, page) for span in spans]
             fragment = _whole_line(spans, page) if spans else None
@@ -56,13 +63,13 @@ def read_fragments(page: PdfPage) -> dict[int, list[Fragment]]:
             text = fragment.text
             run = text.strip()
             numeric = run[-1] in FIGURE_ENDINGS
-            figures += numeric and len(run) < 24
+            figures += numeric and len(run) < CELL_CHARACTERS
             if (
                 "  " in text
                 or ".." in run
                 or ". . " in run
                 or (numeric and (" " in run or "$" in run[2:]))
-                or (text[0] == " " and len(run) < 24)
+                or (text[0] == " " and len(run) < CELL_CHARACTERS)
             ):
                 doubtful.append((fragment, turn, block_number, line_number))
                 continue
@@ -160,7 +167,8 @@ def _weight(span: Span) -> float:
 
 def _join_spans(spans: list[Span], main: Span) -> str:
     pieces: list[str] = []
-    small, raised = SUPERSCRIPT_SIZE * main["size"], main["origin"][1] - 0.1 * main["size"]
+    small = SUPERSCRIPT_SIZE * main["size"]
+    raised = main["origin"][1] - RAISED * main["size"]
     for span in spans:
         piece = span["text"]
         superscript = span["size"] < small and span["origin"][1] < raised

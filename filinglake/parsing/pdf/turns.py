@@ -1,6 +1,6 @@
 """Quarter turns of a page, so that text set sideways can be laid out as if upright."""
 
-from filinglake.parsing.blocks import Block, Box, Grid
+from filinglake.parsing.blocks import Block, Box, texts_of
 
 
 def turn_to_upright(direction: tuple[float, float]) -> int:
@@ -21,8 +21,5 @@ def turned(box: Box, turn: int, width: float, height: float) -> Box:
 
 
 def turn_boxes(blocks: list[Block], turn: int, width: float, height: float) -> None:
-    for block in blocks:
-        block.box = block.box and turned(block.box, turn, width, height)
-        for row in block.rows if isinstance(block, Grid) else ():
-            for cell in row:
-                cell.box = cell.box and turned(cell.box, turn, width, height)
+    for text in texts_of(blocks):
+        text.box = text.box and turned(text.box, turn, width, height)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from filinglake.parsing.blocks import TextBlock
 from filinglake.parsing.structure.items import ITEM, PART, Place
 from filinglake.parsing.structure.statements import PageBlocks
-from filinglake.parsing.structure.vocabulary import QUARTERLY_ITEMS, Item, discussion_of
+from filinglake.parsing.structure.vocabulary import QUARTERLY_ITEMS, Item, ItemKey, discussion_of
 
 # An index gives one page to several items. The first of these that claims it gets it.
 _MAIN_ANNUAL = (("II", "8"), ("I", "1A"), ("II", "7"), ("I", "1"))
@@ -17,13 +17,12 @@ _LONGEST_ENTRY = 300
 _PAGES = re.compile(r"(?<![\w-])\d{1,3}(?:(?: ?[-–] ?|,(?: and)? | and )\d{1,3}){0,20}$")
 _RANGE = re.compile(r"(\d+)(?: ?[-–] ?(\d+))?")
 
-_Key = tuple[str | None, str]
-_Claim = tuple[_Key, int, int | None]
+_Claim = tuple[ItemKey, int, int | None]
 """An item's part and number, its first printed page, and its last if the index gives one."""
 
 
 def indexed_items(
-    pages: list[PageBlocks], labels: list[str | None], known: list[Item], headed: set[_Key]
+    pages: list[PageBlocks], labels: list[str | None], known: list[Item], headed: set[ItemKey]
 ) -> dict[Place, Item]:
     """Where each run of pages begins, unless the discussion is among the `headed` items."""
     main = _MAIN_QUARTERLY if known is QUARTERLY_ITEMS else _MAIN_ANNUAL
@@ -34,7 +33,7 @@ def indexed_items(
     if len({key for key, _, _ in claims}) < _FEWEST_ITEMS:
         return {}
     owners = _owners(claims, [key for key in main if key not in headed])
-    items = {(item.part, item.number): item for item in known}
+    items = {item.key: item for item in known}
     found: dict[Place, Item] = {}
     previous = None
     for index, label in enumerate(labels):
@@ -49,12 +48,12 @@ def indexed_items(
     return found
 
 
-def _owners(claims: list[_Claim], keys: list[_Key]) -> dict[int, _Key]:
+def _owners(claims: list[_Claim], keys: list[ItemKey]) -> dict[int, ItemKey]:
     """A table of contents gives only first pages, so there an entry runs until the next begins."""
     has_ranges = any(last for _, _, last in claims)
     firsts = sorted({first for _, first, _ in claims})
     before_next = dict(zip(firsts, [first - 1 for first in firsts[1:]], strict=False))
-    owners: dict[int, _Key] = {}
+    owners: dict[int, ItemKey] = {}
     for wanted in keys:
         for key, first, last in claims:
             if key == wanted:

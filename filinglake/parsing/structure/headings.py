@@ -13,6 +13,9 @@ _LONGEST_HEADING = 120
 _MOST_WORDS_OF_A_LABEL = 6
 # A longer leap in the numbers is a reference to a later note.
 _MOST_NOTES_MISSED = 8
+# Without the word "Note", a number is more often a list's.
+_MOST_BARE_NOTES_MISSED = 2
+_LONGEST_NOTE_TITLE = 160
 # Smaller differences in size are rounding.
 _LARGER = 1.12
 
@@ -82,10 +85,12 @@ def note_title(block: TextBlock, previous: int, body: float) -> tuple[int, str] 
         is_near = previous < number <= previous + _MOST_NOTES_MISSED + 1
         opens = number == previous + 1 or (is_near and (styled or is_alone))
     else:
-        opens = (styled and previous < number <= previous + 3) or (
+        opens = (styled and previous < number <= previous + _MOST_BARE_NOTES_MISSED + 1) or (
             is_alone and number == previous + 1 and title.istitle()
         )
-    return (number, f"Note {label}. {title}".rstrip(". ")) if opens and len(title) <= 160 else None
+    if not opens or len(title) > _LONGEST_NOTE_TITLE:
+        return None
+    return number, f"Note {label}. {title}".rstrip(". ")
 
 
 def speaker(block: TextBlock) -> str | None:

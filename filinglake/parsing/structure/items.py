@@ -13,6 +13,11 @@ Place = tuple[int, int]
 """A page's index, and a block's position on it."""
 
 _LONGEST_TITLE = 160
+_LONGEST_ENTRY = 250
+# An entry's page numbers stand within this many characters of its end.
+_REFERENCE_CHARS = 60
+# A list without page numbers is the contents only this early. Later, Part III's items are as terse.
+_FRONT_SHARE = 0.25
 _FEWEST_ENTRIES = 4
 # In a list, nearly every line is an entry. A page of text with a few such lines is no list.
 _ENTRY_SHARE = 0.3
@@ -55,16 +60,17 @@ def find_contents(pages: list[PageBlocks]) -> dict[int, range]:
     for index, page in enumerate(pages):
         lines = [block.text if isinstance(block, TextBlock) else "" for block in page]
         entries = [position for position, line in enumerate(lines) if _is_entry(line)]
-        items = [p for p, line in enumerate(lines) if len(line) <= 250 and ITEM.match(line)]
-        if len(entries) < _FEWEST_ENTRIES or len(entries) < _ENTRY_SHARE * (
-            entries[-1] - entries[0]
-        ):
+        items = [
+            p for p, line in enumerate(lines) if len(line) <= _LONGEST_ENTRY and ITEM.match(line)
+        ]
+        spread = entries[-1] - entries[0] if entries else 0
+        if len(entries) < max(_FEWEST_ENTRIES, _ENTRY_SHARE * spread):
             entries = []
         elif not (items or any(map(_CONTENTS_TITLE.match, lines)) or index - 1 in contents):
             entries = entries if len(entries) > len(page) / 2 else []
         # A list with no page numbers shows itself by items that follow each other directly.
         adjacent = [p for p in items if p + 1 in items or p - 1 in items]
-        if len(adjacent) >= 2 * _FEWEST_ENTRIES and index < len(pages) / 4:
+        if len(adjacent) >= 2 * _FEWEST_ENTRIES and index < _FRONT_SHARE * len(pages):
             entries += adjacent
         if entries:
             contents[index] = _whole_list(lines, min(entries), max(entries))
@@ -90,9 +96,9 @@ def _whole_list(lines: list[str], first: int, last: int) -> range:
 
 def _is_entry(line: str) -> bool:
     return (
-        4 < len(line) <= 250
+        4 < len(line) <= _LONGEST_ENTRY
         and line[-1].isdigit()
-        and _PAGE_REFERENCE.search(line, max(len(line) - 60, 0)) is not None
+        and _PAGE_REFERENCE.search(line, max(len(line) - _REFERENCE_CHARS, 0)) is not None
         and not ((item := ITEM.match(line)) and item.end() == len(line))
     )
 
@@ -117,7 +123,11 @@ def find_items(
                     part = _ROMAN.get(opening[1], opening[1].upper())
                     if not ITEM.search(text):
                         found[index, position] = Item(part, "", "")
-                text = text[max(text.lower().find("item "), 0) :] if len(text) < 250 else text
+                text = (
+                    text[max(text.lower().find("item "), 0) :]
+                    if len(text) < _LONGEST_ENTRY
+                    else text
+                )
             if item := _numbered(text, page[position + 1 : position + 2]):
                 found[index, position] = item = _in_its_part(item, part, known)
                 part = item.part
@@ -162,11 +172,9 @@ def _in_its_part(item: Item, printed_part: str | None, known: list[Item]) -> Ite
 
 def _without_citations(found: dict[Place, Item], plain: set[Place]) -> dict[Place, Item]:
     """A plain line is no heading if the same item also has one that stands out."""
-    headed = {(item.part, item.number) for place, item in found.items() if place not in plain}
+    headed = {item.key for place, item in found.items() if place not in plain}
     return {
-        place: item
-        for place, item in found.items()
-        if place not in plain or (item.part, item.number) not in headed
+        place: item for place, item in found.items() if place not in plain or item.key not in headed
     }
 
 

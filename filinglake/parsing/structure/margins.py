@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from filinglake.parsing.blocks import Block, BlockPage, TextBlock
+from filinglake.parsing.pagination import PAGE_LABEL, PAGE_NUMBER
 from filinglake.parsing.structure.statements import titled_statement
 from filinglake.parsing.tables.scales import find_scale_note
 
@@ -18,11 +19,9 @@ _MOST_ROWS = 2
 _FEWEST_PAGES = 3
 _REACH = 4
 
-_NUMBER = r"(?:[A-Z]{1,3} ?[-–] ?|[FKS])?\d{1,3}|1\d{3}(?<!19\d\d)"
-_PAGE_NUMBER = re.compile(
-    rf"(?:(?i:page) )?[-–—\[ ]*({_NUMBER}|[ivx]{{1,6}})[-–—\]. ]*(?:(?:of|/) ?\d{{1,4}})?"
+_EDGE_NUMBER = re.compile(
+    rf"^({PAGE_LABEL})(?=[ |])|(?<=[ |])({PAGE_LABEL})(?:(?: of |/)\d{{1,4}})?$"
 )
-_EDGE_NUMBER = re.compile(rf"^({_NUMBER})(?=[ |])|(?<=[ |])({_NUMBER})(?:(?: of |/)\d{{1,4}})?$")
 # In these, the number counts something other than pages.
 _NUMBERED_HEADING = re.compile(
     r"(?:note|item|exhibit|schedule|table|article|section|part|figure|annex)\b ?\d*$", re.I
@@ -84,7 +83,7 @@ def _edge(page: BlockPage, positions: range) -> list[_Line]:
         text = _text(page.blocks[position])
         if text is None or len(text) > _LONGEST_LINE:
             break
-        if number := _PAGE_NUMBER.fullmatch(text):
+        if number := PAGE_NUMBER.fullmatch(text):
             lines.append(_Line(position, "", number[1].replace(" ", "")))
         elif _NUMBERED_HEADING.match(text) or not (number := _EDGE_NUMBER.search(text)):
             lines.append(_Line(position, text.lower(), None))
@@ -112,7 +111,7 @@ def _running(lines: list[_Line], index: int, pages: dict[str, list[int]]) -> lis
             # A second bare number further in is a table's.
             runs = all(other.key for other in running) and (not running or near >= _FEWEST_PAGES)
         elif running and _ITEMS_ON_PAGE.fullmatch(running[-1].key):
-            runs = near >= _FEWEST_PAGES or (line.key.startswith("item") and _names_items(line))
+            runs = near >= _FEWEST_PAGES or _names_items(line)
         else:
             runs = near >= _FEWEST_PAGES
         if not runs:
@@ -122,15 +121,11 @@ def _running(lines: list[_Line], index: int, pages: dict[str, list[int]]) -> lis
 
 
 def _names_items(line: _Line) -> bool:
-    return _ITEMS_ON_PAGE.fullmatch(line.key) is not None
+    return line.key.startswith("item") and _ITEMS_ON_PAGE.fullmatch(line.key) is not None
 
 
 def _opens_run(line: _Line, index: int, pages: dict[str, list[int]]) -> bool:
-    if (
-        line.label
-        or _NAVIGATION.fullmatch(line.key)
-        or (line.key.startswith("item") and _names_items(line))
-    ):
+    if line.label or _NAVIGATION.fullmatch(line.key) or _names_items(line):
         return False
     found = pages[line.key]
     return bisect_left(found, index - _REACH) == bisect_left(found, index)

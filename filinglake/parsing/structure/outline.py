@@ -10,7 +10,7 @@ from filinglake.parsing.structure import headings
 from filinglake.parsing.structure.cross_references import indexed_items
 from filinglake.parsing.structure.items import Place, find_items, is_item_number_alone, items_of
 from filinglake.parsing.structure.statements import Found, PageBlocks, is_notes_title
-from filinglake.parsing.structure.vocabulary import QUARTERLY_ITEMS, Item, discussion_of
+from filinglake.parsing.structure.vocabulary import Item, ItemKey, discussion_of, statements_of
 
 # Deeper headings than this would make a section's name a paragraph.
 _HEADINGS_KEPT = 2
@@ -30,7 +30,6 @@ _EXHIBIT = re.compile(
     r"(?:exhibit|ex-) ?(?:no\. )?\(?(\d{1,3}(?:\.\w[\w.]{0,7})?(?: ?\(\w{1,3}\)){0,3})\)?"
 )
 _RUN_IN_CAPITALS = re.compile(r"[A-Z][A-Z ,&'’()-]{8,120}(?=\. [A-Z])")
-_STATEMENT_ITEMS = ("8", "1")
 _CONTENTS = ("Table of Contents",)
 # The annual report to shareholders and press releases are read like the form itself.
 _PROSE_EXHIBITS = ("13", "99")
@@ -59,7 +58,7 @@ def outline(
     """The place of every block."""
     items = find_items(pages, form, contents) if cover is not None or items_of(form) else {}
     headed = set(items)
-    numbered = {(item.part, item.number) for item in items.values() if item.number}
+    numbered = {item.key for item in items.values() if item.number}
     items = indexed_items(pages, labels, items_of(form), numbered) | items
     indexed = items.keys() - headed
     walk = _Walk(
@@ -120,7 +119,7 @@ def _exhibit_number(texts: list[str], is_signed: bool) -> str | None:
 @dataclass(slots=True)
 class _Walk:
     known: list[Item]
-    numbered: set[tuple[str | None, str]]
+    numbered: set[ItemKey]
     """The items that have a heading with their number."""
     body: float
     is_transcript: bool
@@ -264,7 +263,7 @@ class _Walk:
         item = next((i for i in self.known if i.heading and i.heading.match(lower)), None)
         if item is None:
             return False
-        key, discussion = (item.part, item.number), discussion_of(self.known)
+        key, discussion = item.key, discussion_of(self.known)
         if self._is_signed and not self._has_statements and key == discussion:
             # The form only pointed to the annual report, which is bound in behind it.
             self._in_exhibit = True
@@ -287,10 +286,9 @@ class _Walk:
             if self.kind in ("signatures", "exhibit") and not self._in_exhibit:
                 self.enter(None)
             return
-        number = _STATEMENT_ITEMS[self.known is QUARTERLY_ITEMS]
-        item = next(each for each in self.known if each.number == number)
-        if not (self._item and (self._item.part, self._item.number) == (item.part, number)):
-            self.enter(item)
+        key = statements_of(self.known)
+        if not (self._item and self._item.key == key):
+            self.enter(next(item for item in self.known if item.key == key))
 
     def _within(self, note: str | None, kind: str) -> None:
         self._note, self.kind = note, kind

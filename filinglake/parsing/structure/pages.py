@@ -3,8 +3,6 @@
 import re
 from collections import Counter, defaultdict
 
-from filinglake.parsing.blocks import TextBlock
-from filinglake.parsing.identity.cover import PAGES_BEFORE_COVER, is_cover
 from filinglake.parsing.model import Page, Span, Table
 from filinglake.parsing.structure.items import find_contents
 from filinglake.parsing.structure.outline import Placed, outline
@@ -18,10 +16,9 @@ _MINOR_STATEMENTS = ("comprehensive_income", "equity")
 
 
 def build_pages(
-    blocks: list[PageBlocks], labels: list[str | None], form: str | None
+    blocks: list[PageBlocks], labels: list[str | None], form: str | None, cover: int | None
 ) -> tuple[list[Page], list[Table]]:
-    """A document's pages, and its tables in order."""
-    cover = _find_cover(blocks)
+    """A document's pages, and its tables in order. `cover` is the index of the SEC cover."""
     contents = find_contents(blocks)
     statements = find_statements(blocks, contents)
     statements_on = defaultdict(list)
@@ -44,13 +41,6 @@ def build_pages(
     return pages, tables
 
 
-def _find_cover(blocks: list[PageBlocks]) -> int | None:
-    for index, page in enumerate(blocks[:PAGES_BEFORE_COVER]):
-        if is_cover(" ".join(b.text if isinstance(b, TextBlock) else b.markdown for b in page)):
-            return index
-    return None
-
-
 def _page(number: int, blocks: PageBlocks, places: list[Placed], tables: list[Table]) -> Page:
     texts: list[str] = []
     spans: list[Span] = []
@@ -66,10 +56,8 @@ def _page(number: int, blocks: PageBlocks, places: list[Placed], tables: list[Ta
             depth = min(max(len(place.path), 1), _DEEPEST_HEADING)
             text, span.kind, span.box = f"{'#' * depth} {block.text}", "heading", block.box
         else:
-            text, span.box = (
-                f"\\{block.text}" if _MARKUP.match(block.text) else block.text,
-                block.box,
-            )
+            text = f"\\{block.text}" if _MARKUP.match(block.text) else block.text
+            span.box = block.box
         span.end = start + len(text)
         start = span.end + len(_SEPARATOR)
         texts.append(text)

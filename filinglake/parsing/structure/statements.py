@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from filinglake.parsing.blocks import TextBlock
+from filinglake.parsing.identity.companies import LEGAL_WORDS
 from filinglake.parsing.model import Table
 from filinglake.parsing.structure.vocabulary import STATEMENTS
 
@@ -15,23 +16,24 @@ _TITLE_ROWS = 5
 _FEWEST_FIGURES = 6
 # With no title to go by, a shorter table is a summary.
 _FEWEST_ROWS = 14
-# The statements are printed together, with at most a blank page or a fund's holdings between.
+# The statements are printed together, with at most an audit report between.
 _WIDEST_GAP = 3
 _LONGEST_STATEMENT = 4
 # More prose than this above a table means that the page is not a statement's second.
 _PROSE_CHARS = 250
+# A long block with a figure for every so many characters is a table that was read as text.
+_CHARS_PER_FIGURE = 40
+# A filer's own set has the three main statements, and at least one of the others.
+_KINDS_IN_FULL_SET = 4
 
 _MAIN_KINDS = {"balance_sheet", "income_statement", "cash_flow"}
 
 _CUE = re.compile(r"statement|balance sheet|consolidated (?:results|cash)|loss account")
 _TITLE = re.compile("|".join(f"(?P<{kind}>{each.title})" for kind, each in STATEMENTS.items()))
-_LEGAL_FORM = (
-    r"inc|corp|corporation|company|companies|co|ltd|limited|plc|llc|l\.?p|n\.v|subsidiaries"
-    r"|subsidiary|incorporated|group|trust"
-)
+_NAME_END = "|".join([*map(re.escape, sorted(LEGAL_WORDS)), "subsidiary", "subsidiaries"])
 # What may stand before the title on its line: a company's name, then qualifiers.
 _BEFORE_TITLE = re.compile(
-    rf"(?:.{{0,100}}?(?:\b(?:{_LEGAL_FORM}|statements|contents|\d+)\b[.,)]*|[:–—-]) )?"
+    rf"(?:.{{0,100}}?(?:\b(?:{_NAME_END}|statements|contents|\d+)\b[.,)]*|[:–—-]) )?"
     r"(?:\(?(?:condensed|consolidated|combined|unaudited|interim|and|u\.s\.|gaap|preliminary|group"
     r"|comparative)\)?,? )*"
 )
@@ -39,7 +41,7 @@ _AFTER_TITLE = re.compile(
     r"\W*(?:$|(?:and|&|unaudited|continued|cont|concluded|in|dollars|amounts|for|as|at|loss|income"
     r"|deficit|equity|earnings|usd|us|all|millions|thousands|expressed|years?|fiscal|three|six"
     r"|nine|twelve|quarters?|condensed|page|note|december|\d+|[a-z]+ \d)\b"
-    rf"|[\w&.,'’ -]{{1,60}}\b(?:{_LEGAL_FORM})\b)"
+    rf"|[\w&.,'’ -]{{1,60}}\b(?:{_NAME_END})\b)"
 )
 _NOT_PRIMARY = re.compile(
     r"parent|consolidating|guarantor|pro forma|reconcil|non-gaap|selected|summary|supplement"
@@ -76,7 +78,6 @@ def titled_statement(line: str) -> str | None:
         and _BEFORE_TITLE.fullmatch(lower, 0, title.start())
         and _AFTER_TITLE.match(lower, title.end())
         and not _NOT_PRIMARY.search(lower)
-        and line[title.start() : title.end()].lower() == title[0]
         and not line[0].islower()
     ):
         return title.lastgroup
@@ -110,7 +111,7 @@ def find_statements(pages: list[PageBlocks], contents: dict[int, range]) -> list
         if index not in titled
         for part in _untitled_on(page, index)
     ]
-    primary = _primary(found)
+    primary = _primary(found, pages)
     # A report has no statement of equity alone, but a single page of one can.
     return primary if len(pages) == 1 or any(part.kind in _MAIN_KINDS for part in primary) else []
 
@@ -157,7 +158,7 @@ def _titled_on(pages: list[PageBlocks], index: int, listed: range) -> list[Found
         parts = [Found(kind, index, position, title)] if _has_figures(body) else []
         for following in range(index + 1, min(index + _LONGEST_STATEMENT, len(pages))):
             rest = _before_any_title(pages[following]) if is_last else []
-            if not _continues(kind, body if parts else "", rest):
+            if not _continues(kind, title, body if parts else "", rest):
                 break
             parts.append(Found(kind, following, 0, title, continued=bool(parts)))
             body += "\n" + _body(rest)
@@ -165,11 +166,15 @@ def _titled_on(pages: list[PageBlocks], index: int, listed: range) -> list[Found
         if kind == "comprehensive_income" and _starts_from_revenue(body):
             for part in parts:
                 part.kind = "income_statement"
-        repeats_title = "continued" in title.lower() or kind == "balance_sheet"
-        holds = any if repeats_title else all
-        if parts and holds(line.search(body) for line in STATEMENTS[parts[0].kind].lines):
+        if parts and _has_its_lines(parts[0].kind, title, body):
             found += parts
     return found
+
+
+def _has_its_lines(kind: str, title: str, body: str) -> bool:
+    """Under a title that is repeated on each page, only some of the lines stand."""
+    is_repeated = "continued" in title.lower() or kind == "balance_sheet"
+    return (any if is_repeated else all)(line.search(body) for line in STATEMENTS[kind].lines)
 
 
 def _body(blocks: PageBlocks) -> str:
@@ -185,7 +190,7 @@ def _body(blocks: PageBlocks) -> str:
 def _is_prose(block: TextBlock | Table) -> bool:
     if isinstance(block, Table) or len(block.text) <= _PROSE_CHARS:
         return False
-    return len(_FIGURE.findall(block.text)) * 40 < len(block.text)
+    return len(_FIGURE.findall(block.text)) * _CHARS_PER_FIGURE < len(block.text)
 
 
 def _has_figures(body: str) -> bool:
@@ -211,7 +216,7 @@ def _before_any_title(page: PageBlocks) -> PageBlocks:
     return blocks
 
 
-def _continues(kind: str, body: str, rest: PageBlocks) -> bool:
+def _continues(kind: str, title: str, body: str, rest: PageBlocks) -> bool:
     """Whether the top of the next page is more of the statement that `body` begins."""
     table = next((block for block in rest if isinstance(block, Table)), None)
     if table is None:
@@ -221,17 +226,19 @@ def _continues(kind: str, body: str, rest: PageBlocks) -> bool:
     last = STATEMENTS[kind].last
     if last.search(body):
         return table.continues is not None
-    return table.continues is not None or bool(last.search(_body(rest)))
+    # A statement in several accounts, such as an insurer's, gives each a title of its own.
+    is_unfinished = not _has_its_lines(kind, title, body)
+    return is_unfinished or table.continues is not None or bool(last.search(_body(rest)))
 
 
-def _primary(found: list[Found]) -> list[Found]:
+def _primary(found: list[Found], pages: list[PageBlocks]) -> list[Found]:
     """The runs of statements that hold the most kinds.
 
     A discussion or a note may print one or two under the same titles, for a segment or a parent.
     """
     runs: list[list[Found]] = []
     for part in sorted(found, key=lambda part: (part.page, part.position)):
-        if runs and part.page - runs[-1][-1].page <= _WIDEST_GAP:
+        if runs and _are_together(pages, runs[-1][-1].page, part.page):
             runs[-1].append(part)
         else:
             runs.append([part])
@@ -241,9 +248,15 @@ def _primary(found: list[Found]) -> list[Found]:
         kinds = {part.kind for part in run}
         taken = {part.kind for part in primary}
         # Subsidiaries that file with their parent each have a full set.
-        is_full_set = len(kinds) >= max(len(taken), 4)
+        is_full_set = len(kinds) >= max(len(taken), _KINDS_IN_FULL_SET)
         primary += run if is_full_set else [part for part in run if part.kind not in taken]
     return sorted(primary, key=lambda part: (part.page, part.position))
+
+
+def _are_together(pages: list[PageBlocks], first: int, second: int) -> bool:
+    """Pages of nothing but tables part no statements: they are schedules, or statements too."""
+    between = (block for page in pages[first + 1 : second] for block in page)
+    return second - first <= _WIDEST_GAP or not any(map(_is_prose, between))
 
 
 def _completed(run: list[Found]) -> list[Found]:

@@ -7,6 +7,9 @@ from pathlib import Path
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
+ItemKey = tuple[str | None, str]
+"""An item's part and number."""
+
 
 @dataclass(frozen=True, slots=True)
 class Item:
@@ -14,6 +17,10 @@ class Item:
     number: str
     title: str
     heading: re.Pattern[str] | None = None
+
+    @property
+    def key(self) -> ItemKey:
+        return self.part, self.number
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +52,12 @@ STATEMENTS = {
 }
 
 
-def discussion_of(items: list[Item]) -> tuple[str | None, str]:
+def statements_of(items: list[Item]) -> ItemKey:
+    """The part and number of the financial statements."""
+    return ("I", "1") if items is QUARTERLY_ITEMS else ("II", "8")
+
+
+def discussion_of(items: list[Item]) -> ItemKey:
     """The part and number of management's discussion.
 
     A report that gives it no numbered heading is laid out freely, with a cross-reference index.

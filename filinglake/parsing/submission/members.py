@@ -14,6 +14,7 @@ _FIELD = re.compile(rb"<(TYPE|FILENAME)>([^\r\n<]*)")
 _ENVELOPE = re.compile(rb"<(SEC-DOCUMENT|IMS-DOCUMENT|SUBMISSION)>")
 _WRAPPER = re.compile(rb"\s*<(XBRL|XML|PDF|JSON)>\s*")
 _UU_BEGIN = re.compile(rb"\s*begin [0-7]{3,4} [^\n]*\n")
+# A length mark, then 14 bytes as 20 characters.
 _DOTTED_LINE_CHARS = 21
 _ESCAPED_DASH = re.compile(rb"\n- (?=-)")
 _PEM = b"-----BEGIN PRIVACY-ENHANCED MESSAGE-----"

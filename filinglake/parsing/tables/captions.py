@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 from filinglake.parsing.blocks import TextBlock
+from filinglake.parsing.figures import MARK
 from filinglake.parsing.structure.statements import titled_statement
-from filinglake.parsing.tables.columns import without_marks
-from filinglake.parsing.tables.figures import MARK
+from filinglake.parsing.tables.marks import without_marks
 from filinglake.parsing.tables.period_phrases import Phrase, is_only_period, parse_period
 from filinglake.parsing.tables.scales import ScaleNote, find_scale_note, is_only_scale_note
 
@@ -23,6 +23,8 @@ _STANDING = re.compile(
     re.IGNORECASE,
 )
 _MAX_TITLE_CHARACTERS = 160
+# With more, a line that ends in a full stop or a colon is a sentence.
+_MOST_TITLE_SPACES = 5
 _MAX_SENTENCE_TITLE_CHARACTERS = 300
 # Company, statement name, period, scale, "unaudited": a caption has a handful of lines.
 _MAX_CAPTION_BLOCKS = 7
@@ -94,7 +96,9 @@ def is_prose(block: TextBlock) -> bool:
         return False
     if len(text) > _MAX_TITLE_CHARACTERS:
         return not is_only_scale_note(text)
-    return text[-1] in ".:" and text.count(" ") > 5 and not is_only_scale_note(text)
+    return (
+        text[-1] in ".:" and text.count(" ") > _MOST_TITLE_SPACES and not is_only_scale_note(text)
+    )
 
 
 def standing_note(before: list[TextBlock]) -> ScaleNote | None:
@@ -105,6 +109,7 @@ def standing_note(before: list[TextBlock]) -> ScaleNote | None:
     prose_follows = False
     for block in reversed(before):
         text = block.text
+        # A quick look, as all of the document's prose passes here. It is full of "$5 million".
         is_plural = "llions" in text or "sands" in text or "LLIONS" in text or "SANDS" in text
         if is_plural or (prose_follows and "in million" in text[:_MAX_TITLE_CHARACTERS]):
             note = find_scale_note(text)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from filinglake.parsing.blocks import BlockPage, Box, Grid, TextBlock
+from filinglake.parsing.blocks import BlockPage, Grid, TextBlock
 from filinglake.parsing.tables.captions import (
     Caption,
     is_prose,
@@ -12,8 +12,9 @@ from filinglake.parsing.tables.captions import (
     standing_note,
 )
 from filinglake.parsing.tables.entries import join_strays
-from filinglake.parsing.tables.frame import Header, Row, build_frame
-from filinglake.parsing.tables.layout import as_text, is_table
+from filinglake.parsing.tables.frame import Row, build_frame
+from filinglake.parsing.tables.headers import Header
+from filinglake.parsing.tables.layout_grids import as_text, is_table
 from filinglake.parsing.tables.row_paths import join_wrapped_labels
 from filinglake.parsing.tables.scales import ScaleNote, heading_scale_note, is_only_scale_note
 
@@ -28,7 +29,6 @@ class Draft:
     page: int
     rows: list[Row]
     column_count: int
-    box: Box | None
     caption: Caption = field(default_factory=Caption)
     note: ScaleNote | None = None
     has_own_note: bool = False
@@ -79,9 +79,7 @@ def _draft_page(page: BlockPage, number: int) -> list[TextBlock | Draft]:
             blocks += as_text(rows)
         else:
             blocks += as_text(frame.above)
-            blocks.append(
-                Draft(number, join_wrapped_labels(frame.rows), frame.column_count, block.box)
-            )
+            blocks.append(Draft(number, join_wrapped_labels(frame.rows), frame.column_count))
             blocks += as_text(frame.below)
     return blocks
 

@@ -4,15 +4,14 @@ import re
 from dataclasses import dataclass
 
 from filinglake.parsing.blocks import Box, GridCell
-from filinglake.parsing.tables.figures import CURRENCY, MARK, SUFFIX, Figure, parse_figure
+from filinglake.parsing.figures import CURRENCY, MARK, SUFFIX, Figure, parse_figure, without_padding
 
 _OPENS = re.compile(rf"\(? ?(?:{CURRENCY}) ?\(?|\(")
 _CLOSES = re.compile(rf"(?=.)%? ?\)? ?(?:{SUFFIX})? ?\)?(?:,? ?{MARK})*")
 _LETTER_MARKS = re.compile(r"(?:\([a-zA-Z]\),? ?)+")
 _TRAILING_CURRENCY = re.compile(rf"(.*[^ ]) ({CURRENCY})")
-_LEADER = re.compile(r"(?: ?[.…]){3,}+(?= |$)")
+_LEADER = re.compile(r"(?: ?[.…]){3,}+(?P<detached>(?= |$))?")
 _RULE = re.compile(r"[-_=—–─ ]{4,}|[_=]+")
-_SPACE_AT_SIGN = re.compile(r"(?<=[($€£¥]) | (?=[)%])")
 _MAX_STRAY_CHARACTERS = 14
 _MAX_CLOSED_CHARACTERS = 200
 
@@ -35,7 +34,7 @@ def join_strays(row: list[GridCell]) -> list[Entry]:
     for cell in row:
         text = cell.text
         if ".." in text or ". ." in text or "…" in text:
-            text = _LEADER.sub("", text).strip()
+            text = _LEADER.sub(_unless_attached, text).strip()
         if not text:
             continue
         figure = parse_figure(text)
@@ -66,11 +65,16 @@ def join_strays(row: list[GridCell]) -> list[Entry]:
     return entries
 
 
+def _unless_attached(dots: re.Match[str]) -> str:
+    """Dots that run into a word stay. They are matched all the same, to be passed over at once."""
+    return dots[0] if dots["detached"] is None else ""
+
+
 def _open(opening: Entry, entry: Entry, entries: list[Entry]) -> None:
     joined = opening.text + (" " if opening.text[-1].isalpha() else "") + entry.text
     figure = parse_figure(joined)
     if figure or entry.text[0].isdigit():
-        entry.text, entry.figure = _tidy(joined), figure
+        entry.text, entry.figure = without_padding(joined), figure
         entry.start = max(opening.start, entry.start - 1) if opening.box else opening.start
     else:
         entries.append(opening)
@@ -86,7 +90,7 @@ def _close(entry: Entry, closing: Entry) -> bool:
             return False
     elif text[0].isalpha() and closing.start > entry.end:
         return False
-    entry.text = _tidy(entry.text + ("" if text[0] in ")%" else " ") + text)
+    entry.text = without_padding(entry.text + ("" if text[0] in ")%" else " ") + text)
     entry.figure = parse_figure(entry.text)
     return True
 
@@ -98,7 +102,3 @@ def _split_off_currency(entry: Entry) -> Entry | None:
         return None
     entry.text, entry.figure = match[1], figure
     return Entry(match[2], entry.end, entry.end, None, entry.cell, entry.box)
-
-
-def _tidy(text: str) -> str:
-    return _SPACE_AT_SIGN.sub("", text) if " " in text else text

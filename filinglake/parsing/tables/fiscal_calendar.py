@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import date, timedelta
 
 from filinglake.parsing.dates import add_months, month_end
+from filinglake.parsing.identity.forms import is_current
 from filinglake.parsing.model import FilingData
 from filinglake.parsing.tables.period_phrases import Length
 
@@ -14,6 +15,9 @@ _WEEK_DAYS = 7
 _UNEVEN_QUARTER_DAYS = 25
 # A date in this many headings is one of the filer's own, not a contract's or a tax year's.
 _HABIT = 4
+_WEEKS_IN_MONTH = 13 / 3
+# A year of whole weeks ends on a month's last such weekday, or on the one nearest its last day.
+_LATEST_DAYS_PAST_CLOSE = (0, 3)
 _QUARTERS = {"Q1": 1, "Q2": 2, "Q3": 3, "Q4": 4, "FY": 4}
 
 
@@ -25,7 +29,7 @@ class FiscalCalendar:
         self._printed = printed
         end = filing.period_end
         # A current report's date is that of an event, which ends no period.
-        if (filing.form or "").startswith(("8-K", "6-K")) and end not in printed:
+        if is_current(filing.form) and end not in printed:
             end = None
         self.quarter = _QUARTERS.get(filing.fiscal_period or "") if end else None
         """The quarter that the filing's period ends with."""
@@ -74,7 +78,7 @@ class FiscalCalendar:
             return None
         nominal = add_months(end, -length.count)
         if self._by_weeks and self._reference and end.weekday() == self._reference.weekday():
-            whole_weeks = end - timedelta(weeks=round(length.count * 13 / 3))
+            whole_weeks = end - timedelta(weeks=round(length.count * _WEEKS_IN_MONTH))
             printed = self._printed_near(nominal, _WEEK_DAYS + 2)
             return (printed or self._calendar_year_end_near(nominal) or whole_weeks) + _DAY
         return nominal + _DAY
@@ -121,10 +125,7 @@ class FiscalCalendar:
         return printed or (self._by_rule(end, months) if months % 12 == 0 else None)
 
     def _by_rule(self, end: date, months: int) -> date | None:
-        """Such years end on the last given weekday of a month, or on the one nearest its end.
-
-        The date counts only if each rule that fits the printed year ends gives it.
-        """
+        """An unprinted year end, if each rule that fits the printed ones gives the same day."""
         middle = end - timedelta(days=_WEEK_DAYS)
         close = month_end(middle.year, middle.month)
 
@@ -139,7 +140,7 @@ class FiscalCalendar:
         }
         candidates = {
             under_rule(rule, months)
-            for rule in (0, 3)
+            for rule in _LATEST_DAYS_PAST_CLOSE
             if all(under_rule(rule, shift) == day for shift, day in known.items())
         }
         return candidates.pop() if len(candidates) == 1 else None

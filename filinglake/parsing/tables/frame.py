@@ -5,9 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import chain
 
-from filinglake.parsing.tables.columns import Columns, Heading, heading_paths, widen, without_marks
+from filinglake.parsing.tables.columns import Columns, Heading
 from filinglake.parsing.tables.entries import Entry
-from filinglake.parsing.tables.layout import Rows, has_figures
+from filinglake.parsing.tables.headers import MAX_HEADING_ROWS, Header, next_header
+from filinglake.parsing.tables.layout_grids import Rows, has_figures
 from filinglake.parsing.tables.marks import join_mark_columns
 from filinglake.parsing.tables.period_phrases import is_only_period, parse_period
 from filinglake.parsing.tables.scales import is_only_scale_note
@@ -16,30 +17,11 @@ _NO_VALUE = re.compile(r"n/?[am]|n\.[am]\.?|none|\*+|not (?:applicable|meaningfu
 _RANGE = re.compile(r"\$? ?\(?[\d.,]+\)? ?%? ?(?:[-–—]|to) ?\$? ?\(?[\d.,]+\)? ?%?")
 # Every row is written out over all columns. A wider grid is no printed table, and stays text.
 MAX_COLUMNS = 200
-# Headings are stacked a few deep; a longer run of rows without numbers is the table's body.
-_MAX_HEADING_ROWS = 9
 # With one word to a line, as on a typewriter, they take more rows. Those above are a caption.
 _MAX_HEADER_ROWS = 16
 _MAX_HEADING_CHARACTERS = 200
 # Words after the label make a column of their own when this share of the rows has them.
 _TEXT_COLUMN_SHARE = 0.3
-
-
-@dataclass(slots=True)
-class Header:
-    """The headings over a run of rows. A table that stacks several runs has several."""
-
-    stub: list[str]
-    """What stands over the row labels."""
-    tiers: list[list[Heading]]
-    paths: list[list[str]]
-    names: list[list[str]] = field(init=False)
-    """The paths without their footnote marks and notes on scale."""
-
-    def __post_init__(self) -> None:
-        self.names = [
-            [without_marks(text) for text in path if _names_column(text)] for path in self.paths
-        ]
 
 
 @dataclass(slots=True)
@@ -108,11 +90,6 @@ def build_frame(rows: Rows) -> Frame | None:
     return Frame(rows[:first], body, rows[bottom:], len(columns))
 
 
-def _names_column(heading: str) -> bool:
-    """A heading like "Shares (in thousands)" does, though its words are all those of a note."""
-    return heading.find("(") > 0 or not is_only_scale_note(heading)
-
-
 def _body_start(rows: Rows, numeric: list[bool]) -> int:
     """The first row that is no heading."""
     if not any(numeric):
@@ -126,7 +103,7 @@ def _body_start(rows: Rows, numeric: list[bool]) -> int:
             break
         headed = headed or len(row) > 1 or row[0].start > 0
         top += 1
-    if top > _MAX_HEADING_ROWS and sum(len(row) > 1 for row in rows[:top]) > _MAX_HEADING_ROWS:
+    if top > MAX_HEADING_ROWS and sum(len(row) > 1 for row in rows[:top]) > MAX_HEADING_ROWS:
         return next(position for position, row in enumerate(rows) if len(row) > 1) + 1
     return top
 
@@ -224,7 +201,7 @@ def _mark_inner_headings(
     for position in range(len(is_heading) - 1, top - 1, -1):
         label, entries = parts[position]
         if numeric[position]:
-            room = _MAX_HEADING_ROWS
+            room = MAX_HEADING_ROWS
         elif entries and room and entries[-1].end > numbers_from:
             is_heading[position] = not _holds_values(entries) and (
                 not label
@@ -251,7 +228,7 @@ def _body(
             tiers += [columns.headings(entries)] if entries else []
             continue
         if tiers:
-            header = _next_header(header, stub, widen(tiers, len(columns)), len(columns))
+            header = next_header(header, stub, tiers, len(columns))
             stub, tiers = [], []
         values = [(columns.of(entry), entry) for entry in entries]
         if len(label) > 1 and label[-1].figure and label[-1].figure.like_year:
@@ -269,42 +246,3 @@ def _body(
         else:
             rows.append(Row(header, "", (0, 0.0), False, values))
     return rows
-
-
-def _next_header(before: Header, stub: list[str], tiers: list[list[Heading]], count: int) -> Header:
-    """Headings inside a table often restate only what changes, such as the period."""
-    if before.tiers:
-        if (
-            max(map(len, tiers)) < max(map(len, before.tiers))
-            and max(map(len, tiers)) <= count // 2
-        ):
-            tiers = _replace_group_tiers(before.tiers, tiers)
-        elif len(tiers) < len(before.tiers) and not _has_length(tiers):
-            kept = before.tiers[: -len(tiers)]
-            dated = any(parse_period(heading.text) for tier in tiers for heading in tier)
-            tiers = [tier for tier in kept if _is_open_period(tier) or not dated] + tiers
-    return Header(stub, tiers, heading_paths(tiers, count))
-
-
-def _replace_group_tiers(old: list[list[Heading]], new: list[list[Heading]]) -> list[list[Heading]]:
-    widest = max(map(len, new))
-    dated = any(parse_period(heading.text) for tier in new for heading in tier)
-    kept = [
-        tier
-        for tier in old
-        if len(tier) > widest
-        or (_is_open_period(tier) and not _has_length(new))
-        or (not dated and any(parse_period(heading.text) for heading in tier))
-    ]
-    return sorted(kept + new, key=len)[-_MAX_HEADING_ROWS:]
-
-
-def _has_length(tiers: list[list[Heading]]) -> bool:
-    periods = (parse_period(heading.text) for tier in tiers for heading in tier)
-    return any(period and period.length for period in periods)
-
-
-def _is_open_period(tier: list[Heading]) -> bool:
-    """Whether a tier says "Year ended June 30" or the like, and leaves the year to another."""
-    periods = [parse_period(heading.text) for heading in tier]
-    return all(period and not period.years for period in periods)

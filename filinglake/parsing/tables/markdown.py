@@ -1,6 +1,7 @@
 """A table as Markdown: one heading line, the rule, then one line for each row."""
 
-from filinglake.parsing.tables.frame import Header, Row
+from filinglake.parsing.tables.frame import Row
+from filinglake.parsing.tables.headers import Header
 
 
 def to_markdown(rows: list[Row], column_count: int) -> str:

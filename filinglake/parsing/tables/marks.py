@@ -1,17 +1,29 @@
-"""Footnote marks that stand in a column of their own, where "(1)" would read as minus one."""
+"""Footnote marks: at the end of a heading, or in a column of their own."""
 
 import re
 
+from filinglake.parsing.figures import MARK
 from filinglake.parsing.tables.columns import Columns
 from filinglake.parsing.tables.entries import Entry
-from filinglake.parsing.tables.figures import MARK
 
 _MARKS = re.compile(rf"(?:,? ?{MARK})+")
 _MAX_MARK_CHARACTERS = 16
+_TRAILING_MARKS = re.compile(rf"(?:,? ?{MARK}){{1,6}}:?$")
+_MARKS_WINDOW = 40
+
+
+def without_marks(text: str) -> str:
+    """A heading without the footnote marks and colon at its end."""
+    if text[-1] in ")]*†‡§¹²³⁴⁵⁶⁷⁸⁹:":
+        marks = _TRAILING_MARKS.search(text, max(1, len(text) - _MARKS_WINDOW))
+        if marks and not text.endswith(("401(k)", "(s)")):
+            text = text[: marks.start()]
+        return text.rstrip(": ") or text
+    return text
 
 
 def join_mark_columns(body: list[list[Entry]], headings: list[Entry], columns: Columns) -> bool:
-    """Move such marks to the values before them. True if there were any.
+    """Move columns of marks to the values before them, or "(1)" reads as minus one. True if any.
 
     A column of small losses looks the same, but has a heading to itself.
     """

@@ -5,7 +5,17 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from filinglake.parsing.dates import DATE, DAY, MONTH, YEAR, month_number, parse_date
+from filinglake.parsing.dates import (
+    DATE,
+    DAY,
+    MONTH,
+    ORDINAL,
+    ORDINALS,
+    YEAR,
+    full_year,
+    month_number,
+    parse_date,
+)
 
 _COUNTS = {
     "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8,
@@ -14,18 +24,7 @@ _COUNTS = {
     "twenty-eight": 28, "thirty-six": 36, "thirty-nine": 39, "forty": 40, "fifty-two": 52,
     "fifty-three": 53,
 }  # fmt: skip
-_ORDINALS = {
-    "first": 1,
-    "second": 2,
-    "third": 3,
-    "fourth": 4,
-    "1st": 1,
-    "2nd": 2,
-    "3rd": 3,
-    "4th": 4,
-}
 _COUNT = "|".join(word.replace("-", "[- ]") for word in sorted(_COUNTS, key=len, reverse=True))
-_ORDINAL = "|".join(_ORDINALS)
 
 _PHRASE = re.compile(
     r"\b(?=[0-9adefhjmnoqsty])(?:"
@@ -35,7 +34,7 @@ _PHRASE = re.compile(
     rf"|(?P<either>(?:{_COUNT})-? (?:and|or) )?(?P<count>{_COUNT}|\d\d?)[- ](?:fiscal )?"
     r"(?P<unit>month|week)s?\b"
     rf"|(?:q(?P<q>[1-4])|(?P<q_first>[1-4])q)(?: ?(?:fy)? ?['’]?(?P<q_year>{YEAR}|\d\d))?\b"
-    rf"|(?P<ordinal>{_ORDINAL})[- ](?:fiscal )?(?:quarter|qtr)\b"
+    rf"|(?P<ordinal>{ORDINAL})[- ](?:fiscal )?(?:quarter|qtr)\b"
     r"|(?P<half>first half|h1|1h)\b"
     r"|(?P<to_date>year[- ]to[- ]date|ytd)\b"
     r"|(?P<quarterly>quarters?(?= end|$)|qtd)\b"
@@ -130,12 +129,12 @@ def parse_period(text: str) -> Phrase | None:
         elif match["instant"]:
             instant = True
         elif quarter := match["q"] or match["q_first"] or match["ordinal"]:
-            quarters.add(_ORDINALS.get(quarter) or int(quarter))
+            quarters.add(ORDINALS.get(quarter) or int(quarter))
             lengths.add(QUARTER_LONG)
         elif length := _length(match, text):
             lengths.add(length)
         if year := match["year"] or match["month_year"] or match["q_year"] or match["fy"]:
-            years.append(int(year) if len(year) == 4 else 2000 + int(year))
+            years.append(full_year(year))
     if not (years or days or lengths or instant):
         return None
     if len(dates) in (1, 2) and (ranged := _range(text)):
@@ -165,7 +164,7 @@ def is_only_period(text: str) -> bool:
 
 def _length(match: re.Match[str], text: str) -> Length | None:
     if count := match["count"]:
-        if _AGE.search(text) and "end" not in text[match.end() : match.end() + 14]:
+        if _AGE.search(text) and "end" not in text[match.end() :][: len(" period ending")]:
             return None
         if match["either"]:
             return Length(0, "several")

@@ -11,6 +11,8 @@ Period = tuple[date | None, date | None]
 
 UNKNOWN: Period = (None, None)
 
+_WEEKS_IN_YEAR = (52, 53)
+
 
 class Resolver:
     """For one table. A schedule lists years to come, and is as of the day of the report."""
@@ -63,7 +65,7 @@ class Resolver:
         if phrase.quarter:
             return calendar.quarter_end(year, phrase.quarter)
         length = phrase.length or caption.length
-        whole_year = length is None or length == YEAR_LONG or length.count > 50
+        whole_year = length is None or length == YEAR_LONG or length.count in _WEEKS_IN_YEAR
         year_end = calendar.year_end(year)
         agrees = year_end and (caption.month in (None, year_end.month) or caption.dates)
         if agrees and whole_year and (calendar.is_annual or phrase.fiscal):

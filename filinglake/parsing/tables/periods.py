@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from filinglake.parsing.dates import make_date
 from filinglake.parsing.tables.captions import Caption
 from filinglake.parsing.tables.fiscal_calendar import FiscalCalendar
-from filinglake.parsing.tables.frame import Header, Row
+from filinglake.parsing.tables.frame import Row
+from filinglake.parsing.tables.headers import Header
 from filinglake.parsing.tables.period_phrases import (
     NOTHING,
     YEAR_LONG,

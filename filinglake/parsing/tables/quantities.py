@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from filinglake.parsing.figures import Figure
 from filinglake.parsing.tables.drafts import Draft
-from filinglake.parsing.tables.figures import Figure
-from filinglake.parsing.tables.frame import Header, Row
+from filinglake.parsing.tables.frame import Row
+from filinglake.parsing.tables.headers import Header
 from filinglake.parsing.tables.kinds import Kind, column_kind, row_kind
 from filinglake.parsing.tables.scales import ScaleNote, heading_scale_note, is_only_scale_note
 

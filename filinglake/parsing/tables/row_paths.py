@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from filinglake.parsing.tables.columns import without_marks
+from filinglake.parsing.prose import breaks_off
 from filinglake.parsing.tables.frame import Row
+from filinglake.parsing.tables.marks import without_marks
 from filinglake.parsing.tables.period_phrases import is_only_period
 from filinglake.parsing.tables.scales import is_only_scale_note
 
@@ -13,10 +14,10 @@ _NET_CASH = re.compile(
 )
 _TOTAL = re.compile(r"(?:sub-?)?totals?\b|(?:net )?cash (?:flows? )?.{0,40}activities")
 _SIDES = ("assets", "liabilities")
-_CUT_OFF = re.compile(r"(?:[,;(-]|\b(?:and|or|of|to|for|in|from|by|on|the|at|with|before))$")
 _EMPTY_LINE_ITEM = re.compile(r"commitments|contingenc", re.IGNORECASE)
 # Indents that differ by less are one level.
 _INDENT_POINTS = 3.0
+# These bound the work on a grid that is no real table.
 _MAX_LEVELS = 8
 _MAX_LABEL_CHARACTERS = 600
 
@@ -98,7 +99,7 @@ def _wraps(upper: Row, lower: Row) -> bool:
     if upper.values and (lower.values or label.endswith(":") or is_only_scale_note(label)):
         return False
     starts_small = label[0].islower() and not label[1:2].isupper()
-    return starts_small or bool(_CUT_OFF.search(above[-8:])) or above.count("(") > above.count(")")
+    return starts_small or breaks_off(above) or above.count("(") > above.count(")")
 
 
 def _can_head(row: Row) -> bool:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from filinglake.parsing.tables.figures import MULTIPLIERS
+from filinglake.parsing.figures import MONEY_SCALES, MULTIPLIERS
 
 _CURRENCY_NAMES = {
     "canadian": "CAD", "cdn": "CAD", "australian": "AUD", "hong kong": "HKD", "euro": "EUR",
@@ -27,7 +27,6 @@ _SCALE = re.compile(
     r"|[$€£] ?(?:in )?(?P<letters>mm|m|bn|b|k)\b"
 )
 _SYMBOL = re.compile(r"[$€£]")
-_LETTERS = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9, "bn": 1e9}
 _PER_SHARE = re.compile(r"per[- ](?:\w+ ){0,2}?(?:share|unit)s?")
 _SHARES = re.compile(r"\b(?:shares?|units|options|awards|rsus)\b")
 _NOT_SHARES_ALONE = re.compile(r"dollar|\$|amounts|\band\b|usd|eur")
@@ -96,9 +95,7 @@ def is_only_scale_note(text: str) -> bool:
 def _multiplier(match: re.Match[str]) -> float:
     if match["zeros"]:
         return 1e3
-    if match["letters"]:
-        return _LETTERS[match["letters"]]
-    return MULTIPLIERS[match["after_in"] or match["alone"] or match["nearest"]]
+    return MONEY_SCALES[match["letters"] or match["after_in"] or match["alone"] or match["nearest"]]
 
 
 def _extent(text: str, matches: list[re.Match[str]]) -> tuple[int, int]:

@@ -19,6 +19,13 @@ WIDEST_STRETCH = 4
 """Justified prose has up to this many spaces between words."""
 MOST_BLANK_LINES_IN_TABLE = 2
 LONGEST_TABBED_CELL = 200
+"""Tabs in longer text are indents, not the borders of a spreadsheet's cells."""
+PROSE_WORDS, PROSE_SMALL_WORDS = 7, 3
+"""A line is prose if it has this many words outside a table, or this many in lower case."""
+LABEL_COLUMNS = 16
+"""A rule that starts within this many characters of the margin starts under the row labels."""
+SHORTEST_SPANNING_RULE = 8
+"""In characters. A shorter rule is under one column."""
 
 Range = tuple[int, int]
 
@@ -120,7 +127,9 @@ def _rules(line: str) -> list[Range]:
 def _join_stretched(line: str, ranges: list[Range], in_table: bool) -> list[Range]:
     """Undo the splits at the extra spaces that justify prose or follow a full stop."""
     words = len(line.split())
-    is_prose = len(_LOWER_WORD.findall(line)) >= 3 or (words >= 7 and not in_table)
+    is_prose = len(_LOWER_WORD.findall(line)) >= PROSE_SMALL_WORDS or (
+        words >= PROSE_WORDS and not in_table
+    )
     figures = [is_figure(line[start:end]) for start, end in ranges]
     is_prose &= 3 * sum(figures) <= words
     gaps = [line[before[1] : after[0]] for before, after in pairwise(ranges)]
@@ -186,7 +195,8 @@ def _underline(fragments: list[Fragment], rules: list[Range]) -> bool:
     for left, right in edges:
         first, end = bisect_left(middles, left), bisect_left(middles, right)
         # A heading spans what its rule spans, unless the rule starts under the row labels.
-        if end - first == 1 and left > 8 * slack and right - left > 4 * slack:
+        is_long = right - left > SHORTEST_SPANNING_RULE * CHARACTER_WIDTH
+        if end - first == 1 and is_long and left > LABEL_COLUMNS * CHARACTER_WIDTH:
             heading = fragments[first]
             if not is_figure(heading.text) or (len(heading.text) == 4 and heading.text.isdigit()):
                 if first:

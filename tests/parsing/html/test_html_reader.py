@@ -100,7 +100,7 @@ def test_pages_follow_the_filings_own_breaks(between):
     assert texts(f"<p>One.</p>{between}<p>Two.</p>") == [["One."], ["Two."]]
 
 
-@pytest.mark.parametrize("foot", ["<p>{}</p><hr>", "<p>-{}-</p>", "<p>Page {}</p>"])
+@pytest.mark.parametrize("foot", ["<p>{}</p><hr>", "<p>-{}-</p>", "<p>Page {}</p>", "<p>[{}]</p>"])
 def test_printed_page_numbers_end_pages_where_nothing_else_does(foot):
     numbers = [*range(1, 8), *range(1, 6)]
     html = "".join(f"<p>{SENTENCE * 2}</p>{foot.format(number)}" for number in numbers)
@@ -109,6 +109,10 @@ def test_printed_page_numbers_end_pages_where_nothing_else_does(foot):
 
 def test_a_numbered_list_ends_no_pages():
     assert len(texts("".join(f"<p>{number}</p><p>Item</p>" for number in range(1, 20)))) == 1
+
+
+def test_numbered_paragraphs_end_no_pages():
+    assert len(texts("".join(f"<p>{n}.</p><p>{SENTENCE * 2}</p>" for n in range(1, 9)))) == 1
 
 
 def test_a_page_that_is_only_a_picture_is_counted():
@@ -136,6 +140,7 @@ def test_lines_placed_by_coordinates_are_read_from_the_top():
     place = '<div style="position:absolute;left:50pt;top:{}pt">Line {}.</div>'
     html = "".join(place.format(40 * number, number) for number in (3, 1, 6, 2, 5, 4))
     assert " ".join(texts(html)[0]) == " ".join(f"Line {number}." for number in range(1, 7))
+    assert {block.box for block in read_html(html).pages[0].blocks} == {None}
 
 
 def test_a_typewritten_table_inside_html_is_a_table():

@@ -135,3 +135,9 @@ def test_what_is_not_printed_is_unknown():
     assert periods(change, "Sales")[2] == ".."
     assert periods(read(grid("|Cost|Value", "Land|$5|$4")), "Land") == ["..", ".."]
     assert periods(read(grid("|2024", "Pay|$5"), filing=FilingData()), "Pay") == [".."]
+
+
+def test_two_digits_can_be_a_year_of_the_last_century():
+    rows = grid("|Dec-98|Dec-97", "Cash|$1|$2")
+    table = read(rows, filing=report(end=date(1998, 12, 31), year=1998))
+    assert periods(table, "Cash") == ["..1998-12-31", "..1997-12-31"]

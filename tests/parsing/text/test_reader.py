@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from filinglake.parsing.blocks import Grid
+from filinglake.parsing.figures import parse_figure
 from filinglake.parsing.filing import parse_filing
 from filinglake.parsing.text.reader import read_text
 from filinglake.settings.parsing import ParsingSettings
@@ -161,3 +162,11 @@ def test_an_annual_report_of_1994(real_data):
     assert not any(
         re.search("<[SC]>|</?TABLE>|-{8}(?! ?\\|)", page.text) for page in document.pages
     )
+
+
+@pytest.mark.parametrize("figure", ["{} pp", "₹{}", "HK$  {}"])
+def test_a_table_of_one_row_is_known_by_any_unit(figure):
+    row = "".join(figure.format(number).rjust(16) for number in (3.5, 4.1))
+    (page,) = read_text(f"{'2023':>26}{'2022':>16}\nPrice     {row}\n").pages
+    (grid,) = page.blocks
+    assert [parse_figure(cell.text).value for cell in grid.rows[-1][1:]] == [3.5, 4.1]

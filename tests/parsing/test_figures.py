@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from filinglake.parsing.dates import add_months, parse_date
-from filinglake.parsing.tables.figures import parse_figure
+from filinglake.parsing.figures import parse_figure
 from filinglake.parsing.tables.scales import find_scale_note
 
 POSITIVE = ["{}", "${}", "$ {}", "€{}", "+{}", "{} (1)", "{}*", "{}(a)(b)", "{}%", "{} %"]
@@ -33,9 +33,9 @@ def test_other_text_is_no_number(text):
 
 @pytest.mark.parametrize(
     ("text", "value", "scale"),
-    [("$1.2 billion", 1.2, 1e9), ("(£26m)", -26, 1e6), ("$ -995 ( 995 )", -995, None)],
+    [("$1.2 billion", 1.2, 1e9), ("(£26m)", -26, 1e6)],
 )
-def test_a_number_with_its_own_scale_or_said_twice(text, value, scale):
+def test_a_number_with_its_own_scale(text, value, scale):
     figure = parse_figure(text)
     assert (figure.value, figure.scale) == (value, scale)
 

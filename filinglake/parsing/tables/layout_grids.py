@@ -15,6 +15,7 @@ _CONTENTS_ENTRY = re.compile(r"(?:item|part|note) +[\dIVX]", re.IGNORECASE)
 _PAGE_HEADING = re.compile(r"pages?(?: no\.?| numbers?|\(s\)| reference)?", re.IGNORECASE)
 _FORM_FIELD = re.compile(r"/s/|[☐☒☑þ¨]|\((?:zip code|state or other|i\.?r\.?s)", re.IGNORECASE)
 _MAX_HEADING_CHARACTERS = 90
+_HEADING_ROWS = 3
 # Fewer rising numbers than this can be an ordinary column of figures.
 _MIN_CONTENTS_ROWS = 6
 _MAX_PAGE_NUMBER = 400
@@ -86,7 +87,7 @@ def _is_contents(rows: Rows, numeric: Rows) -> bool:
         if any(entry.figure for entry in row[1:-1]) or not last.text.isdecimal():
             return False
         pages.append(float(last.text))
-    if any(_PAGE_HEADING.fullmatch(row[-1].text) for row in rows[:3]):
+    if any(_PAGE_HEADING.fullmatch(row[-1].text) for row in rows[:_HEADING_ROWS]):
         return True
     if 2 * sum(bool(_CONTENTS_ENTRY.match(row[0].text)) for row in rows) >= len(numeric):
         return True

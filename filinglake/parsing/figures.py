@@ -9,6 +9,7 @@ CURRENCIES = {
     "A$": "AUD", "AU$": "AUD", "HK$": "HKD", "S$": "SGD", "NT$": "TWD", "R$": "BRL",
     "€": "EUR", "£": "GBP", "¥": "¥", "₹": "INR", "₩": "KRW", "RMB": "CNY",
 } | {code: code for code in ("USD", "EUR", "GBP", "JPY", "CHF", "CAD", "AUD", "CNY")}  # fmt: skip
+CURRENCY_SYMBOLS = "$€£¥₹₩"
 MULTIPLIERS = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SUFFIX_UNITS = {
     "%": "percent", "percent": "percent", "x": "ratio", "¢": "cents",
@@ -18,8 +19,10 @@ _SUFFIX_UNITS = {
     "months": "months", "days": "days", "shares": "shares",
 }  # fmt: skip
 _SUFFIX_SCALES = MULTIPLIERS | {"mm": 1e6, "bn": 1e9}
-# Without a currency symbol, "5m" may be metres and "3M" a company.
-_MONEY_SCALES = {"k": 1e3, "m": 1e6, "b": 1e9}
+MONEY_SCALES = _SUFFIX_SCALES | {"k": 1e3, "m": 1e6, "b": 1e9}
+"""After a currency symbol. Without one, "5m" may be metres and "3M" a company."""
+POINTS = frozenset(word for word, unit in _SUFFIX_UNITS.items() if unit.endswith("points"))
+"""The words for a difference between two percentages."""
 
 CURRENCY = "|".join(map(re.escape, sorted(CURRENCIES, key=len, reverse=True)))
 SUFFIX = "(?i:{})\\.?".format("|".join(sorted(_SUFFIX_UNITS | _SUFFIX_SCALES, key=len)[::-1]))
@@ -36,9 +39,8 @@ _FIGURE = re.compile(
 )
 # Most numbers look like this, which is quicker to read.
 _PLAIN = re.compile(r"\d{1,3}(?:,\d{3})*(?:\.\d+)?", re.ASCII)
-# Some converters write a number and then its printed form: "-995 ( 995 )".
-_SAID_TWICE = re.compile(r"([$ -]*([\d,.]+) ?%?) \( [$ ]*\2 ?%? \)")
 _LETTER_SCALE = re.compile(r"(.*\d) ?([kmb])(\)?)", re.IGNORECASE)
+_PADDING = re.compile(rf"(?<=[({CURRENCY_SYMBOLS}]) +| +(?=[)%])")
 _MAX_FIGURE_CHARACTERS = 48
 _YEARS = range(1950, 2100)
 
@@ -65,7 +67,7 @@ def parse_figure(text: str) -> Figure | None:
         return Figure(float(text.replace(",", "")), len(text.partition(".")[2]))
     match = _FIGURE.fullmatch(text)
     if match is None:
-        return _parse_variant(text)
+        return _parse_letter_scale(text)
     before, symbol, sign, digits, dash, inside, closed, outside = match.groups()
     suffix = (inside or outside or "").lower().rstrip(".")
     currency = CURRENCIES.get(symbol)
@@ -83,11 +85,14 @@ def parse_figure(text: str) -> Figure | None:
     return Figure(value, decimals, currency, unit, _SUFFIX_SCALES.get(suffix), False, like_year)
 
 
-def _parse_variant(text: str) -> Figure | None:
-    if twice := _SAID_TWICE.fullmatch(text):
-        return parse_figure(twice[1])
+def without_padding(text: str) -> str:
+    """`$ ( 12 )` as `$(12)`."""
+    return _PADDING.sub("", text) if " " in text else text
+
+
+def _parse_letter_scale(text: str) -> Figure | None:
     if short := _LETTER_SCALE.fullmatch(text):
         figure = parse_figure(short[1] + short[3])
         if figure and figure.currency:
-            return figure._replace(scale=_MONEY_SCALES[short[2].lower()])
+            return figure._replace(scale=MONEY_SCALES[short[2].lower()])
     return None
