@@ -148,3 +148,17 @@ def test_a_renamed_company_is_one_company():
     for name in ("Oldmark", "firstmark", "Newmark", "0000000007"):
         (company,) = directory.look_up(name)
         assert sorted(company.names) == ["Newmark Labs", "OLDMARK, INC.", "Oldmark Inc"]
+
+
+def test_a_listed_change_of_name_joins_filings_that_have_no_cik():
+    directory = Directory([filing("Facebook, Inc.", year=2019), filing("Meta Platforms, Inc.")])
+    for name in ("Facebook", "Meta"):
+        (company,) = directory.look_up(name)
+        assert company.names == ["Meta Platforms, Inc.", "Facebook, Inc."]
+
+
+def test_a_nickname_never_leads_to_the_company_that_is_registered_under_it():
+    bank, namesake = filing("JPMorgan Chase & Co.", cik=1), filing("Chase Corp", cik=2)
+    assert Directory([namesake]).look_up("JPMorgan Chase") == []
+    assert named("Chase's deposits", Directory([bank])) == [bank.company]
+    assert named("Chase's sales", Directory([bank, namesake])) == [namesake.company]

@@ -72,7 +72,7 @@ class Directory:
         self.word_counts: dict[str, int] = {}
         self._by_name: dict[str, Company] = {}
         self._add_all(latest_filings)
-        self._add_other_names()
+        self._add_nicknames()
         self.companies = list(dict.fromkeys(self._by_name.values()))
         listed = {company for companies in self.tickers.values() for company in companies}
         self._unlisted: dict[str, list[Company]] = defaultdict(list)
@@ -143,9 +143,12 @@ class Directory:
         # has none, as in a PDF, its ticker or its spelling does.
         by_mark: dict[object, Company] = {}
         ciks: dict[Company, int] = {}
+        groups = (list(map(name_words, group)) for group in vocabulary().renamed)
+        renamed = {name_key(words): group for group in groups for words in group}
         for filing in sorted(filings, key=lambda f: (f.cik is None, -(f.fiscal_year or 0))):
             assert filing.company is not None
             names = [name_words(name) for name in (filing.company, *filing.former_names)]
+            names += renamed.get(name_key(names[0]), [])
             tickers = [name_key(plain_words(ticker)) for ticker in filing.tickers]
             marks = [filing.cik, name_key(names[0]), *(("ticker", t) for t in tickers[:1])]
             same = (by_mark[mark] for mark in marks if mark and mark in by_mark)
@@ -166,12 +169,11 @@ class Directory:
             for words in filter(None, names):
                 self._add_name(words, company)
 
-    def _add_other_names(self) -> None:
-        for group in vocabulary().same_names:
-            names = [name_words(name) for name in group]
-            known = [company for words in names for company in self.names.get(name_key(words), [])]
-            for company in dict.fromkeys(known):
-                for words in names:
+    def _add_nicknames(self) -> None:
+        for name, nicknames in vocabulary().nicknames.items():
+            companies = self.names.get(name_key(name_words(name)), [])
+            for words in map(name_words, nicknames):
+                for company in () if name_key(words) in self.names else companies:
                     self._add_name(words, company)
 
     def _add_name(self, words: list[str], company: Company) -> None:

@@ -144,7 +144,9 @@ class Vocabulary:
             for text in group.split(", "):
                 self.alike[text] += [other for other in group.split(", ") if other != text]
         self.alike_phrases = Phrases({text: [text] for text in self.alike})
-        self.same_names: list[list[str]] = _read("names")["same"]
+        companies = _read("names")
+        self.renamed: list[list[str]] = companies["renamed"]
+        self.nicknames: dict[str, list[str]] = companies["nicknames"]
         texts = [
             *self.alike,
             *(text for spellings in names.values() for text in spellings),
