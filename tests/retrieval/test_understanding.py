@@ -72,6 +72,7 @@ def test_a_typo_is_mended_unless_the_lake_has_the_word():
     [
         ("ROA", {"income", "balance"}),
         ("EBITDA margin", {"income", "cash_flow"}),
+        ("capex margin", {"income", "cash_flow"}),
         ("quick ratio", {"balance"}),
         ("How long does it take to pay its vendors?", {"income", "balance"}),
         ("Who are the auditors?", set()),
@@ -88,6 +89,29 @@ def test_a_narrower_question_needs_the_statement_less():
     )
     assert plain == 1
     assert max(narrow, why) <= 0.5
+
+
+@pytest.mark.parametrize(
+    ("question", "topics"),
+    [
+        ("I'm mapping the supply chain. Who are the main customers?", ["customers"]),
+        ("For a currency risk review, I need the company's regions.", ["geography"]),
+        ("They have a restructuring liability. What is it for?", ["restructuring"]),
+        ("The company's pension is big. Lawsuits?", ["retirement_benefits", "legal_proceedings"]),
+        ("I care about lawsuits. How did the company manage?", ["legal_proceedings"]),
+        ("What did the company book as goodwill?", []),
+        ("Did the company buy land?", []),
+    ],
+)  # fmt: skip
+def test_only_the_request_sets_the_topic(question, topics):
+    assert [topic.id for topic in read(question).topics] == topics
+
+
+def test_the_background_still_gives_keywords_periods_and_forms():
+    query = read("I read the 2021 10-K on the train. What was goodwill?")
+    assert (list(query.terms), query.forms) == (terms("goodwill"), ["annual"])
+    assert list(map(str, query.periods)) == ["2021"]
+    assert 0 < query.keywords["train"] < 1
 
 
 def test_keywords_are_the_words_that_filings_use():

@@ -37,7 +37,7 @@ class Scope:
     share: float
     """Of a retriever's depth."""
     last_resort: bool = False
-    """It is searched by keywords only, the companies' names among them."""
+    """It is searched by the keywords of its text only, the companies' names among them."""
 
 
 @dataclass(slots=True)

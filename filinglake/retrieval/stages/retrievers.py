@@ -51,10 +51,12 @@ class Keyword(Retriever):
     """Weights of `text` and, for pages, `card`, `section` and `table`."""
 
     def find(self, search: Search, scope: Scope, depth: int) -> list[Match]:
-        terms = search.query.search_terms
+        index, query = search.tools.index, search.query
         if scope.last_resort and search.route:
-            terms = terms | {term: 1.0 for name in search.route.names for term in name}
-        return search.tools.index.keyword(self.level, terms, scope.where, depth, self.fields)
+            # Each further field costs a pass over the whole lake.
+            names = {term: 1.0 for name in search.route.names for term in name}
+            return index.keyword(self.level, query.search_terms | names, scope.where, depth)
+        return index.keyword(self.level, query.search_terms, scope.where, depth, self.fields)
 
 
 class Dense(Retriever):

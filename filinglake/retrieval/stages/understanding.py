@@ -10,7 +10,7 @@ from filinglake.retrieval.routing.route import plan_route
 from filinglake.retrieval.stages.base import Details, Stage
 from filinglake.retrieval.state import Search
 from filinglake.retrieval.understanding.instructions import without_instructions
-from filinglake.retrieval.understanding.query import Query, read_query
+from filinglake.retrieval.understanding.query import COMPANY_STAND_IN, Query, read_query
 
 
 class Understand(Stage):
@@ -81,6 +81,7 @@ def _without(text: str, mentions: list[Mention]) -> str:
     for mention in reversed(mentions):
         before = text[: mention.start].rstrip()
         # An encoder reads a whole sentence better than one with a hole.
-        stand_in = "the company's" if mention.possessive else "the company" if before else ""
+        stand_in = COMPANY_STAND_IN if before or mention.possessive else ""
+        stand_in += "'s" if mention.possessive else ""
         text = f"{before.removesuffix(' the')} {stand_in}{text[mention.end :]}"
     return text.lstrip(" :,-")

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from filinglake.index.terms import terms
+from filinglake.retrieval.understanding.background import split_background
 from filinglake.retrieval.understanding.periods import Period, read_periods
 from filinglake.retrieval.understanding.spelling import correct, spell_out
 from filinglake.retrieval.vocabulary.catalog import LineItem, Named, Phrase, Topic, vocabulary
@@ -16,8 +17,12 @@ _ARITHMETIC = 0.3
 _PERIOD = 0.5
 _SYNONYM = 0.3
 _KEYWORD = 0.3
+_BACKGROUND = 0.3
 # A ratio is seldom printed, so its statements are needed whatever else the question says.
 _RATIO_NEED = 0.75
+
+COMPANY_STAND_IN = "the company"
+"""What a question says where it named one."""
 
 _PERIOD_TERM = re.compile(r"(?:19|20)\d\d|first|second|third|fourth|half|month")
 _LATEST = re.compile(
@@ -96,9 +101,16 @@ def read_query(
     periods, text = read_periods(text)
     text, corrections = correct(text, frequency)
     text, abbreviations = spell_out(text)
+    latest = bool(_LATEST.search(text))
+    forms = [name.id for name in _of_kind(known.figure_phrases.find(terms(text)), "form")]
+    background, request = split_background(text)
+    if background and _stands_alone(request, background):
+        text = request
+    else:
+        background = ""
     words = terms(text)
     named = list(known.figure_phrases.find(words))
-    subject = terms(_WORD.sub(lambda m: "" if m[0].lower() in known.framing else m[0], text))
+    subject = terms(_unframed(text))
     in_figure = {word for name in named for word in words[name.start : name.end]}
     of_form = {word for name in _of_kind(named, "form") for word in words[name.start : name.end]}
     subject = [word for word in subject if word not in of_form]
@@ -107,8 +119,8 @@ def read_query(
         {word: 1.0 if word in in_figure else _weight(word) for word in subject},
         pairs=list(dict.fromkeys(pairwise(subject))),
         periods=periods,
-        latest=bool(_LATEST.search(text)),
-        forms=[name.id for name in _of_kind(named, "form")],
+        latest=latest,
+        forms=forms,
         corrections=corrections,
     )
     for short, long in abbreviations.items():
@@ -119,9 +131,29 @@ def read_query(
             _add_synonym(query, terms(" ".join(parts)), "".join(parts), 1.0)
     if use_vocabulary:
         _apply_vocabulary(query, words, named, original)
+    _add_keywords(query, _unframed(background), _BACKGROUND)
     if not query.search_terms:
         query.terms = dict.fromkeys(words, 1.0)
     return query
+
+
+def _unframed(text: str) -> str:
+    framing = vocabulary().framing
+    return _WORD.sub(lambda word: "" if word[0].lower() in framing else word[0], text)
+
+
+def _stands_alone(request: str, background: str) -> bool:
+    """Unlike "By how much?", or "What were sales?" after talk of the company's tablets."""
+    has_company = COMPANY_STAND_IN in request.lower()
+    if _names_subject(request):
+        return has_company or f"{COMPANY_STAND_IN}'s" not in background.lower()
+    has_words = any(_weight(term) == 1 for term in terms(_unframed(request)))
+    return has_company and has_words and not _names_subject(background)
+
+
+def _names_subject(text: str) -> bool:
+    known, words = vocabulary(), terms(text)
+    return any(known.figure_phrases.find(words)) or any(known.topic_phrases.find(words))
 
 
 def _weight(term: str) -> float:
@@ -155,9 +187,12 @@ def _apply_vocabulary(query: Query, words: list[str], named: list[Named], origin
     known = vocabulary()
     figures = [name for name in named if ":" not in name.id]
     explained = {word for name in named for word in words[name.start : name.end]}
-    cued = {}
+    # "Did the company buy back shares?" is not about the companies that it bought.
+    own_text, cued = query.text.replace(COMPANY_STAND_IN, ""), {}
     if not any(name.id in known.ratios for name in figures):
-        cued = known.figure_cues.find(query.text)
+        cued = known.figure_cues.find(own_text)
+    if any(name.id in known.items and words[name.end :][:1] == ["margin"] for name in figures):
+        cued["revenue"] = ["margin"]  # Any line's margin is its share of revenue.
     query.figures = list(dict.fromkeys([*(name.id for name in figures), *cued]))
     query.items = list(dict.fromkeys(item for id in query.figures for item in known.inputs(id)))
     for name in figures:
@@ -177,7 +212,7 @@ def _apply_vocabulary(query: Query, words: list[str], named: list[Named], origin
         for topic in known.topic_phrases.find(words)
         if not any(_is_inside(topic, name) for name in named)
     ]
-    topics += known.topic_cues.find(query.text)
+    topics += known.topic_cues.find(own_text)
     if not topics and not query.figures and set(_subject(query)) <= {"busi"}:
         topics = ["filing_purpose" if "current" in query.forms else "business"]  # "What is Acme?"
     query.topics = [known.topics[id] for id in dict.fromkeys(topics)]
