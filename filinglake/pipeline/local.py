@@ -42,7 +42,7 @@ class LocalEngine:
 
     def apply(self, stage: Stage, work: Work, advance: Advance) -> dict[str, int]:
         if stage.function is None:
-            rows = self._source(stage, work)
+            rows = self.source(stage, work)
             advance(work.weight)
         else:
             begun = self._begun and self._begun.pop(self._identity(stage, work), None)
@@ -71,8 +71,10 @@ class LocalEngine:
         self._threads.shutdown(wait=False, cancel_futures=True)
         close_sandboxes()
 
-    def _source(self, stage: Stage, work: Work) -> pa.Table:
-        return self.warehouse.stream(Query(stage.source(work))).read_all()
+    def source(self, stage: Stage, work: Work) -> pa.Table:
+        rows = self.warehouse.stream(Query(stage.source(work))).read_all()
+        # Views share their buffers, and would carry every row's text along with each task.
+        return rows.cast(pa.schema(field.with_type(_plain(field.type)) for field in rows.schema))
 
     def _identity(self, stage: Stage, work: Work) -> str:
         """Equal only for the same query over the same versions of its tables."""
@@ -80,10 +82,8 @@ class LocalEngine:
         return f"{query.sql} {sorted(self.warehouse.sources(query).items())}"
 
     def _submit(self, stage: Stage, work: Work) -> _Tasks:
-        function, rows = stage.function, self._source(stage, work)
+        function, rows = stage.function, self.source(stage, work)
         assert function
-        # Views share their buffers, and would carry every row's text along with each task.
-        rows = rows.cast(pa.schema(field.with_type(_plain(field.type)) for field in rows.schema))
         # The heaviest go first, so that no worker is left with a long one at the end.
         tasks = sorted(weighed_batches(rows, stage.task_weight), key=lambda task: -task[1])
         many = self._workers > 1 and len(tasks) >= _TASKS_WORTH_PROCESSES
