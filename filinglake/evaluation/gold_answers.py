@@ -16,6 +16,8 @@ _ONE_NUMBER = re.compile(
     r"(?P<minus>[-−(])? ?\$? ?(?P<after>-)?(?P<digits>\d[\d,]*(?:\.\d+)?|\.\d+)\)? ?"
     r"(?:%|x|million|billion|thousand|percent)?\.?"
 )
+# As a spreadsheet saves a number in much of Europe. Three digits after a comma are thousands.
+_DECIMAL_COMMA = re.compile(r"(\D*)(0(?=,\d{3})|\d{1,3}(?:[. ]\d{3})+|\d+(?!,\d{3}\b)),(\d+\D*)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,8 +47,15 @@ def load_answers(suite: str, data: Path, questions: QuestionSet) -> dict[str, Go
         rows = _rows(questions.filings.with_name("answers.jsonl"))
         texts = {str(row.get("_id")): _text(row) for row in rows}
     else:
-        texts = {each.id: each.groups.get("answer", "") for each in questions.questions}
+        texts = {
+            each.id: _with_point(each.groups.get("answer", "")) for each in questions.questions
+        }
     return {id: GoldAnswer.of(text) for id, text in texts.items() if text.strip()}
+
+
+def _with_point(text: str) -> str:
+    match = _DECIMAL_COMMA.fullmatch(text)
+    return f"{match[1]}{re.sub('[. ]', '', match[2])}.{match[3]}" if match else text
 
 
 def _rows(path: Path) -> list[dict[str, Any]]:

@@ -5,6 +5,7 @@ import pytest
 from filinglake.errors import UsageError
 from filinglake.evaluation.conditions import read_conditions
 from filinglake.evaluation.gold import resolve
+from filinglake.evaluation.gold_answers import load_answers
 from filinglake.evaluation.suites.financebench import load_financebench
 from filinglake.evaluation.suites.financerag import load_financerag
 from filinglake.evaluation.suites.own import load_questions
@@ -62,6 +63,29 @@ def test_files_as_people_save_them_give_the_same_questions(tmp_path, content):
 def test_a_doubtful_file_is_refused_with_its_line(tmp_path, content, message):
     with pytest.raises(UsageError, match=message):
         load(tmp_path, content)
+
+
+def test_a_group_is_one_however_it_is_typed(tmp_path):
+    rows = "question,document,type\nA?,a,Tax\nB?,a,tax.\nC?,a,ＴＡＸ\nD?,a,Debt\n"
+    kinds = [each.groups["type"] for each in load(tmp_path, rows).questions]
+    assert kinds == ["Tax", "Tax", "Tax", "Debt"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "value"),
+    [
+        ("19,5 %", 19.5),
+        ("-1.503,25", -1503.25),
+        ("1\xa0503,125", 1503.125),
+        ("0,125", 0.125),
+        ("3,1416", 3.1416),
+        ("$1,503", 1503),
+        ("1,503,200.5", 1503200.5),
+    ],
+)
+def test_an_answer_may_have_a_decimal_comma(tmp_path, typed, value):
+    questions = load(tmp_path, f"question;document;answer\nSales?;a.pdf;{typed}\n")
+    assert load_answers("questions", tmp_path, questions)["#1"].value == value
 
 
 def test_labels_find_pages_by_number_or_by_words(tmp_path, lexical_lake):

@@ -1,6 +1,7 @@
 """A user's own questions, from CSV or JSONL."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -35,11 +36,12 @@ def load_questions(path: Path) -> QuestionSet:
     """Rows with one id, or with one question and no id, are one question that needs them all."""
     questions: dict[str, Question] = {}
     ids: dict[str, str] = {}
+    spellings: dict[tuple[str, str], str] = {}
     for line, record in read_records(path, _is_heading):
         try:
             if not (row := _fields(record)):
                 continue
-            question = _question(row)
+            question = _question(row, spellings)
             name = question.id or ids.setdefault(question.text, f"#{len(ids) + 1}")
             known = questions.setdefault(name, replace(question, id=name, evidence=[]))
             if known.text != question.text:
@@ -77,17 +79,22 @@ def _fields(record: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def _question(row: dict[str, Any]) -> Question:
+def _question(row: dict[str, Any], spellings: dict[tuple[str, str], str]) -> Question:
+    """A group is spelt as it first was, so that "Tax" and "tax." are not reported apart."""
     text = row.get("question")
     if not isinstance(text, str) or not any(map(str.isalnum, text)):
         raise ValueError("has no question. Write it on every row, or remove the row.")
     evidence = [item for part in _parts(row) for item in _evidence(part)]
     groups = {
-        name: value
+        name: spellings.setdefault((name, _folded(value)), value)
         for name, value in row.items()
         if isinstance(value, str) and (name == "type" or name not in _HEADINGS)
     }
     return Question(str(row.get("id", "")), text, evidence, groups)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
 
 
 def _parts(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
