@@ -17,7 +17,7 @@ from filinglake_app.building import building, run_to_completion
 from filinglake_app.commands.build import report, summarise_build
 from filinglake_app.commands.search import show_result
 from filinglake_app.demo_filings import write_demo_filings
-from filinglake_app.evaluation_report import as_json, show_scores, show_where
+from filinglake_app.evaluation_report import as_json, show_scores
 from filinglake_app.options import choices_of
 from filinglake_app.output import DONE, show, show_json, tell
 
@@ -58,10 +58,9 @@ def run(args: Namespace) -> int:
     for question, result in zip(questions, results, strict=True):
         show(f'\n$ filinglake search {here} "{question}"')
         show_result(result)
-    tracker, summaries = _evaluate(lake, labelled)
-    show_scores(summaries)
-    show_where(tracker, len(summaries))
-    show(f"\nSee it in a browser: filinglake serve {here}")
+    show_scores(_evaluate(lake, labelled)[1])
+    show(f"\nSearch it in a browser: filinglake serve {here}")
+    show(f"See this build in Dagster and its scores in MLflow: filinglake ui {here}")
     show("Go on with your own filings: filinglake build PATH")
     return DONE
 
