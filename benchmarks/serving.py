@@ -27,7 +27,7 @@ from filinglake_app.demo_filings import write_demo_filings
 CLIENTS = 16
 # Of every ten requests, one asks for an answer, one for a page, and the rest search.
 TURNS = ("search",) * 4 + ("ask",) + ("search",) * 4 + ("page",)
-_COMMAND = [sys.executable, "-m", "filinglake_app"]
+COMMAND = [sys.executable, "-m", "filinglake_app"]
 _AFTERMATH_SECONDS = 3
 
 
@@ -40,15 +40,21 @@ class Reply:
 
 
 @contextmanager
-def serving(lake: Path, *options: str) -> Iterator[str]:
-    """The address of a server on a free loopback port."""
-    command = [*_COMMAND, "serve", "--lake", str(lake), "--port=0", "--json", *options]
+def running(name: str, lake: Path, *options: str) -> Iterator[dict[str, str]]:
+    """Starts `serve` or `ui` on a free loopback port, and gives the addresses that it prints."""
+    command = [*COMMAND, name, "--lake", str(lake), "--port=0", "--json", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             assert server.stdout
-            yield json.loads(server.stdout.readline())["url"]
+            yield json.loads(server.stdout.readline())
         finally:
             server.terminate()
+
+
+@contextmanager
+def serving(lake: Path, *options: str) -> Iterator[str]:
+    with running("serve", lake, *options) as printed:
+        yield printed["url"]
 
 
 @contextmanager
@@ -96,7 +102,7 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         lake = shutil.copytree(arguments.lake, Path(folder, "lake"))
         write_demo_filings(Path(folder))
-        build = [*_COMMAND, "build", str(Path(folder, "filings")), "--lake", str(lake)]
+        build = [*COMMAND, "build", str(Path(folder, "filings")), "--lake", str(lake)]
 
         def publish() -> None:
             subprocess.run(build, check=True, capture_output=True)
