@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 import loky
 
 from filinglake.pipeline.build import rate_name
+from filinglake.pipeline.indexing import extends_base
 from filinglake.pipeline.intake import KnownFiles, describe
 from filinglake.pipeline.local import LocalEngine
 from filinglake.pipeline.plan import Plan
@@ -34,7 +35,7 @@ class Forecast:
     parse_filings: int = 0
     parse_bytes: int = 0
     index_filings: int = 0
-    """Those to parse, and those that only need new chunks or vectors."""
+    """Those to parse, and those that only need new chunks, vectors or another index."""
     embed_characters: int = 0
     """At most: text that was embedded before is not embedded again."""
     seconds: int = 0
@@ -62,21 +63,27 @@ def forecast(
         new = [*sizes.values(), *fetched]
         unparsed = parse_stage(plan).pending
         waiting, waiting_bytes = measure(engine, Query(unparsed))
-        stale, characters = measure(
-            engine,
-            Query(f"""SELECT l.* FROM ({lacking(plan, PAGE_INDEX.name)}) l
-                      LEFT ANTI JOIN ({unparsed}) p ON l.filing_id = p.filing_id"""),
-        )
+
+        def parsed_among(filings: str) -> tuple[int, int]:
+            sql = f"""SELECT l.* FROM ({filings}) l
+                      LEFT ANTI JOIN ({unparsed}) p ON l.filing_id = p.filing_id"""
+            return measure(engine, Query(sql))
+
+        stale, indexed = _, characters = parsed_among(lacking(plan, PAGE_INDEX.name))
+        if not extends_base(plan):
+            stale, indexed = parsed_among("SELECT filing_id, characters AS weight FROM filings")
         (held,) = engine.rows(
             Query("""SELECT SUM(f.characters) * 1.0 / SUM(i.size) AS density
                      FROM filings f JOIN inputs i ON f.input_hash = i.input_hash""")
         )
     result.parse_filings, result.parse_bytes = waiting + len(new), waiting_bytes + sum(new)
     result.index_filings = result.parse_filings + stale
-    characters += int(result.parse_bytes * (held["density"] or _USUAL_CHARACTERS_PER_BYTE))
+    unread = int(result.parse_bytes * (held["density"] or _USUAL_CHARACTERS_PER_BYTE))
+    characters += unread
     result.embed_characters = characters if plan.encoder else 0
     weights = dict.fromkeys(_USUAL_RATES, characters)
     weights |= {"parse": result.parse_bytes, "embed": result.embed_characters}
+    weights["search_index"] = indexed + unread
     fetching = len(fetched) / edgar.requests_per_second
     result.seconds = round(_START_UP_SECONDS + fetching + _seconds(plan, weights))
     return result

@@ -31,7 +31,7 @@ def stage_index(plan: Plan, engine: Engine, progress: Progress) -> StepReport:
     started = time.perf_counter()
     if measure(engine, Query(lacking(plan, PAGE_INDEX.name)))[0]:
         raise FilinglakeError("The page index is behind the filings. Run the whole build first.")
-    if not _extends_base(plan):
+    if not extends_base(plan):
         plan = replace(plan, base=None)
     added = plan.query(f"""
         SELECT f.filing_id, f.input_hash, f.characters + f.pages AS weight FROM filings f
@@ -73,7 +73,7 @@ def index_rows(plan: Plan, work: Work) -> str:
         WHERE p.filing_id IN {sql_list(work.filing_ids)}"""
 
 
-def _extends_base(plan: Plan) -> bool:
+def extends_base(plan: Plan) -> bool:
     if plan.base is None:
         return False
     same_model = (plan.base.encoder or {}).get("fingerprint", "none") == plan.model

@@ -103,6 +103,8 @@ def test_a_dry_run_counts_the_work_and_writes_nothing(own_lake, demo_folder, tmp
     assert (work["parse_filings"], work["index_filings"]) == (0, 5)
     assert {path: path.stat().st_mtime_ns for path in own_lake.rglob("*")} == before
 
+    work = build(own_lake, "--dry-run", "--set", "index.backend=elasticsearch")
+    assert (work["parse_filings"], work["index_filings"], work["embed_characters"]) == (0, 5, 0)
     assert build(tmp_path / "new", given, "--dry-run", "--profile=lexical")["parse_filings"] == 1
     assert not (tmp_path / "new").exists()
 
