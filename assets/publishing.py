@@ -3,7 +3,8 @@
 import dagster as dg
 
 from assets.policies import NIGHTLY, POOL
-from assets.running import ChecksFailedError, rate_metadata, run_check, run_step
+from assets.running import rate_metadata, run_check, run_step
+from expectations.verdict import require_passed
 from filinglake.pipeline.build import Build
 from filinglake.storage.releases import Release
 from filinglake.storage.schemas import ALL_TABLES
@@ -48,9 +49,7 @@ def release(
 
 def publish(context: dg.AssetExecutionContext, build: Build) -> Release:
     # Checks block only their own run, so those that this run left out are made up for here.
-    verdicts = [run_check(build, ALL_TABLES[name]) for name in build.unchecked()]
-    if any(verdict.faults for verdict in verdicts):
-        raise ChecksFailedError(verdicts)
+    require_passed([run_check(build, ALL_TABLES[name]) for name in build.unchecked()])
     if build.staged is None:
         run_step(context, build, "search_index")
     return build.publish()

@@ -7,8 +7,7 @@ import dagster as dg
 
 from assets.policies import NIGHTLY
 from expectations.checking import check_table
-from expectations.verdict import Verdict
-from filinglake.errors import FilinglakeError
+from expectations.verdict import Verdict, require_passed
 from filinglake.pipeline.build import STEPS, Build
 from filinglake.pipeline.steps import StepReport
 from filinglake.storage.delta import Query
@@ -18,12 +17,6 @@ Results = Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]
 
 _PREVIEW_ROWS = 3
 _PREVIEW_CHARACTERS = 60
-
-
-class ChecksFailedError(FilinglakeError):
-    def __init__(self, verdicts: Sequence[Verdict]) -> None:
-        found = [f"{fault} See {each.data_docs}" for each in verdicts for fault in each.faults]
-        super().__init__("\n".join(["Checks failed, so nothing new was published.", *found]))
 
 
 def table_spec(table: Table, deps: Sequence[str]) -> dg.AssetSpec:
@@ -91,8 +84,7 @@ def table_results(build: Build, tables: Sequence[Table], report: StepReport) -> 
             description=" ".join(verdict.faults + verdict.warnings) or None,
             metadata=metadata,
         )
-    if any(verdict.faults for verdict in verdicts):
-        raise ChecksFailedError(verdicts)
+    require_passed(verdicts)
 
 
 def rate_metadata(report: StepReport, rows: int) -> dict[str, Any]:

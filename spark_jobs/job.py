@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -14,9 +15,11 @@ from pathlib import Path
 from dagster_pipes import PipesEnvVarParamsLoader, open_dagster_pipes
 
 from expectations.checking import check_table
+from expectations.verdict import require_passed
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake.pipeline.build import STEPS, Build, open_build
 from filinglake.pipeline.engine import Advance, Engine
+from filinglake.pipeline.journal import record_run
 from filinglake.pipeline.plan import Plan
 from filinglake.settings.root import Choices, read_assignments
 from filinglake.sources.local import find_files
@@ -73,35 +76,31 @@ class Job:
             if paths:
                 build.take_in(find_files(paths, build.plan.settings.parsing))
             outcome = self._run(build.plan, build.engine)
-            _require_passed(outcome)
+            require_passed(outcome.verdicts.values())
             build.record(self.step, outcome.report)
             summary = outcome.to_json() | {"pending": build.pending()}
             if build.staged:
-                summary["release"] = _publish(build, outcome)
+                summary["release"] = _publish(build)
+            record_run(build, self.step)
         print(json.dumps(summary))
 
     def _parser(self, description: str | None) -> argparse.ArgumentParser:
         parser = argparse.ArgumentParser(description=description)
         if self.step == "parse":
             parser.add_argument("paths", nargs="*", type=Path, help="files to add first")
-        parser.add_argument("--lake", required=True, metavar="DIR|URI")
+        lake = os.environ.get("FILINGLAKE_LAKE")
+        parser.add_argument("--lake", default=lake, required=not lake, metavar="DIR|URI")
         parser.add_argument("--config", type=Path, metavar="FILE")
         parser.add_argument("--profile", metavar="NAME")
         parser.add_argument("--set", action="append", default=[], metavar="SECTION.KEY=VALUE")
         return parser
 
 
-def _publish(build: Build, outcome: Outcome) -> int:
+def _publish(build: Build) -> int:
     """What earlier jobs found was not recorded, so every table is checked here."""
-    verdicts = {name: check_table(build.plan, build.engine, t) for name, t in ALL_TABLES.items()}
-    _require_passed(Outcome(outcome.report, verdicts))
+    require_passed(check_table(build.plan, build.engine, table) for table in ALL_TABLES.values())
     build.checked = build.engine.warehouse.versions()
     return build.publish().number
-
-
-def _require_passed(outcome: Outcome) -> None:
-    if faults := [fault for verdict in outcome.verdicts.values() for fault in verdict.faults]:
-        raise FilinglakeError("\n".join(["Checks failed, so nothing new was published.", *faults]))
 
 
 @contextmanager
