@@ -87,7 +87,7 @@ def as_json(runs: Iterable[dict[str, Any]], tracker: "Tracker | None") -> dict[s
 
 def _scores(summaries: Sequence[Summary]) -> Table:
     names = [name for name in _LABELS if name in summaries[0].metrics]
-    main = _main_metric(summaries[0])
+    main = summaries[0].main_metric
     headings = ["Condition", *(_LABELS[name] for name in names), "p95 ms"]
     rows = [
         [
@@ -111,12 +111,6 @@ def _by_set(summaries: Sequence[Sequence[Summary]]) -> Table:
         for *each, mean in zip(*summaries, strict=True)
     ]
     return _with_tests((["Condition", *sets, "Mean"], rows), summaries[-1], "ndcg_at_20")
-
-
-def _main_metric(summary: Summary) -> str:
-    if summary.suite.startswith("financerag"):
-        return "ndcg_at_20"
-    return "page_recall_at_5" if "page_recall_at_5" in summary.metrics else "doc_recall_at_5"
 
 
 def _with_tests(table: Table, summaries: Sequence[Summary], metric: str) -> Table:

@@ -101,7 +101,7 @@ def evaluate_answers(
 
 def log_answers(tracker: "Tracker", scores: AnswerScores) -> None:
     """Precision and recall are series, whose step is the threshold in hundredths."""
-    from filinglake.evaluation.tracking import parameters, run_name
+    from filinglake.evaluation.run_contents import parameters, run_name
 
     tags = {"suite": f"{scores.suite}/answers", "condition": scores.condition}
     steps = {str(threshold): round(100 * threshold) for threshold in THRESHOLDS}

@@ -35,6 +35,12 @@ class Summary:
     run_id: str | None = None
     """In MLflow, once it is logged."""
 
+    @property
+    def main_metric(self) -> str:
+        if self.suite.startswith("financerag"):
+            return "ndcg_at_20"
+        return "page_recall_at_5" if "page_recall_at_5" in self.metrics else "doc_recall_at_5"
+
 
 def check_groups(sets: Sequence[QuestionSet], by: Sequence[str]) -> None:
     known = {"form"} | {name for each in sets for one in each.questions for name in one.groups}

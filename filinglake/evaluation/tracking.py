@@ -9,25 +9,23 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import pandas as pd
 from filelock import FileLock
 from mlflow import MlflowClient
-from mlflow.entities import Metric, Param
+from mlflow.entities import Metric
 from mlflow.exceptions import MlflowException
-from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
+from mlflow.utils.mlflow_tags import MLFLOW_EXPERIMENT_KIND, MLFLOW_RUN_NOTE, ExperimentKind
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from filinglake.errors import FilinglakeError
+from filinglake.evaluation import run_contents as contents
 from filinglake.evaluation.results import Result
 from filinglake.evaluation.summary import HEADLINE, Summary
 from filinglake.evaluation.traces import log_traces
 from filinglake.settings.evaluation import EvaluationSettings
 
-_LONGEST_PARAMETER = 6000
-"""MLflow's limit."""
 _ARTIFACT_COLUMNS = (
     ("experiments", "artifact_location"),
     ("runs", "artifact_uri"),
@@ -69,12 +67,12 @@ class Tracker:
         tags: Mapping[str, str] | None = None,
     ) -> None:
         """The first is the baseline. Sets each `run_id`. `extras` adds `plots` and `traces`."""
-        names = [run_name(each.suite, each.condition, each.provenance) for each in results]
+        names = [contents.run_name(each.suite, each.condition, each.provenance) for each in results]
         for name, result, summary in zip(names, results, summaries, strict=True):
             labels = {"suite": result.suite, "condition": result.condition, **(tags or {})}
             if baseline_run := summaries[0].run_id:
                 labels["baseline_run"] = baseline_run
-                labels[MLFLOW_RUN_NOTE] = _comparison(summary, names[0])
+                labels[MLFLOW_RUN_NOTE] = contents.comparison(summary, names[0])
             with self.run(name, labels) as run_id:
                 self._fill(run_id, result, summary, results[0], extras)
             summary.run_id = run_id
@@ -117,23 +115,12 @@ class Tracker:
         now = time.time_ns() // 1_000_000
         self.client.log_batch(
             run_id,
-            metrics=[Metric(name, value, now, 0) for name, value in _figures(summary)],
-            params=parameters(result.provenance),
+            metrics=[Metric(name, value, now, 0) for name, value in contents.figures(summary)],
+            params=contents.parameters(result.provenance),
         )
-        details = result.details.copy()
-        if result is not baseline:
-            place = details.columns.get_loc("gold_rank") + 1
-            details.insert(place, "baseline_gold_rank", baseline.details["gold_rank"])
-        # A user's column may bear the name of one of ours.
-        columns = [details, result.scores, result.groups.add_prefix("by/")]
-        tables = {
-            "questions": pd.concat(columns, axis="columns").reset_index(),
-            "breakdowns": pd.DataFrame(summary.breakdowns),
-            "unscored": pd.DataFrame(summary.unscored.items(), columns=["id", "reason"]),
-        }
-        for name, table in tables.items():
-            if len(table):
-                self.client.log_table(run_id, table, f"{name}.json")
+        self.client.log_inputs(run_id, contents.question_sets(result))
+        for name, table in contents.tables(result, summary, baseline).items():
+            self.client.log_table(run_id, table, f"{name}.json")
         if "plots" in extras:
             from filinglake.evaluation.plots import plots  # Matplotlib is slow to import.
 
@@ -145,7 +132,9 @@ class Tracker:
     def _experiment(self) -> str:
         name = self._settings.experiment
         if not (known := self.client.get_experiment_by_name(name)):
-            return str(self.client.create_experiment(name, self.artifacts))
+            # Seeing traces, MLflow would open it on a page about agents, which lists no run.
+            kind = {MLFLOW_EXPERIMENT_KIND: ExperimentKind.CUSTOM_MODEL_DEVELOPMENT.value}
+            return str(self.client.create_experiment(name, self.artifacts, kind))
         if known.lifecycle_stage == "deleted":
             self.client.restore_experiment(known.experiment_id)
         if self.is_own and known.artifact_location != self.artifacts:
@@ -170,49 +159,6 @@ class Tracker:
             ) from None
 
 
-def _figures(summary: Summary) -> Iterator[tuple[str, float]]:
-    yield "questions", summary.questions
-    yield "questions_unscored", len(summary.unscored)
-    for name, estimate in summary.metrics.items():
-        yield name, estimate.mean
-        if "/" not in name:
-            yield f"interval/{name}_low", estimate.low
-            yield f"interval/{name}_high", estimate.high
-    for kind, count in summary.misses.items():
-        yield f"misses/{kind}", count
-    for name, ms in summary.latency_ms.items():
-        yield f"latency_ms_{name}", ms
-    for name, test in summary.against_baseline.items():
-        yield f"against_baseline/{name}_change", test.change.mean
-        yield f"against_baseline/{name}_p_value", test.p_value
-
-
-def run_name(suite: str, condition: str, provenance: Mapping[str, Any]) -> str:
-    """What differs comes first, since MLflow's lists cut a name short."""
-    release, encoder = provenance.get("release"), provenance.get("encoder.model")
-    parts = [
-        *condition.split(", "),
-        encoder and Path(encoder).name,
-        release and f"release {release}",
-    ]
-    return f"{', '.join(filter(None, dict.fromkeys(parts)))}: {suite}"
-
-
-def _comparison(summary: Summary, baseline: str) -> str:
-    """A run's description, in Markdown."""
-    rows = (
-        f"| {name} | {test.baseline:.3f} | {test.value:.3f} | {test.change.mean:+.3f}"
-        f" ({test.change.low:+.2f} to {test.change.high:+.2f}) | {test.better} | {test.worse}"
-        f" | {test.p_value:.3g} |\n"
-        for name, test in summary.against_baseline.items()
-    )
-    return (
-        f"Paired with `{baseline.replace('`', ' ')}`, question by question.\n\n"
-        "| Measure | Baseline | This run | Change (95% interval) | Better | Worse | p |\n"
-        f"|---|--:|--:|--:|--:|--:|--:|\n{''.join(rows)}"
-    )
-
-
 def _move_artifacts(database: str, old: str, new: str) -> None:
     """MLflow keeps whole addresses and has no call to change them when a lake moves."""
     with closing(sqlite3.connect(database)) as connection, connection:
@@ -222,10 +168,3 @@ def _move_artifacts(database: str, old: str, new: str) -> None:
                 f" WHERE instr({column}, :old) = 1",
                 {"old": old, "new": new},
             )
-
-
-def parameters(values: Mapping[str, Any]) -> list[Param]:
-    return [
-        Param(name, (value if isinstance(value, str) else json.dumps(value))[:_LONGEST_PARAMETER])
-        for name, value in values.items()
-    ]

@@ -8,8 +8,9 @@ from typing import Any
 from mlflow.entities import Metric
 from mlflow.exceptions import MlflowException
 
+from filinglake.evaluation.run_contents import parameters
 from filinglake.evaluation.statistics import Paired
-from filinglake.evaluation.tracking import Tracker, parameters
+from filinglake.evaluation.tracking import Tracker
 from filinglake.storage.releases import MODELS_FOLDER
 
 

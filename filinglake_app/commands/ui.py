@@ -37,6 +37,7 @@ class _Service:
     port: int
     module_and_arguments: list[str]
     environment: Mapping[str, str]
+    first_page: str = ""
 
 
 def run(args: Namespace) -> int:
@@ -95,7 +96,8 @@ def _mlflow(files: LakeFiles, settings: Settings, port: int) -> list[_Service]:
     arguments += ["--default-artifact-root", str(tracker.artifacts)]
     # Its job runner is several more processes, for features that need a language model.
     environment = {**os.environ, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    return [_Service("MLflow", port, [*arguments, "--no-serve-artifacts"], environment)]
+    runs = f"/#/experiments/{tracker.experiment_id}/runs?workflowType=machine_learning"
+    return [_Service("MLflow", port, [*arguments, "--no-serve-artifacts"], environment, runs)]
 
 
 def _settings_environment(config: Path | None, choices: Choices) -> dict[str, str]:
@@ -172,8 +174,8 @@ def _announce(services: list[_Service], *, autostart: bool, as_json: bool) -> No
     if as_json:
         show_json({name.lower(): address for name, address in addresses.items()})
     else:
-        for name, address in addresses.items():
-            show(f"{name:<8} {address}")
+        for service in services:
+            show(f"{service.name:<8} {addresses[service.name]}{service.first_page}")
     sys.stdout.flush()
     tell("Schedules run while this does. Stop it with Ctrl-C.")
     if not autostart:

@@ -7,9 +7,9 @@ import pytest
 from mlflow import MlflowClient
 
 from filinglake.evaluation.conditions import combinations
+from filinglake.evaluation.run_contents import run_name
 from filinglake.evaluation.running import evaluate
 from filinglake.evaluation.suites.financebench import load_financebench
-from filinglake.evaluation.tracking import run_name
 from filinglake.lake import Lake
 from tests.lakes import call
 
@@ -37,13 +37,14 @@ def test_each_strategy_is_a_run_with_all_that_describes_it(tracked_lake, demo_fo
     )
     assert run.info.run_name == "default, release 1: financebench"
     assert run.data.tags["baseline_run"] == baseline.info.run_id
-    paired = f"| mrr | {baseline.data.metrics['mrr']:.3f} | {figures['mrr']:.3f} |"
+    paired = f"`mrr`: {baseline.data.metrics['mrr']:.3f} to **{figures['mrr']:.3f}**"
     assert paired in run.data.tags["mlflow.note.content"]
     own = {name for name in figures if not name.startswith("against_baseline/")}
     assert own == baseline.data.metrics.keys()
     assert (run.data.params["strategy"], run.data.params["release"]) == ("default", "1")
     fingerprint = load_financebench(demo_folder).fingerprint
     assert run.data.params["fingerprint.questions"] == fingerprint
+    assert [each.dataset.digest for each in run.inputs.dataset_inputs] == [fingerprint]
 
     artifacts = Path(run.info.artifact_uri.removeprefix("file://"))
     assert artifacts.is_relative_to(tracked_lake)
