@@ -13,6 +13,7 @@ from typing import Any
 import pyarrow as pa
 from deltalake import CommitProperties, DeltaTable, write_deltalake
 from deltalake.exceptions import DeltaError, TableNotFoundError
+from pyarrow.json import ParseOptions, ReadOptions, read_json
 from pydantic import TypeAdapter
 from tenacity import retry, retry_if_exception, stop_after_attempt, wait_random
 
@@ -101,7 +102,7 @@ class Audit:
         row = dict(zip(_JSON_COLUMNS, map(json.dumps, documents), strict=True)) | {
             "id": answer.id,
             "day": f"{now:%Y%m%d}",
-            "asked": now,
+            "asked": now.isoformat(),
             "release": answer.release,
             "question": inquiry.question,
             "method": answer.method,
@@ -110,7 +111,7 @@ class Audit:
             "candidates": list(map(_candidate, trail.passages)),
         }
         try:
-            self._append(pa.Table.from_pylist([row], AUDIT.schema))
+            self._append(_as_table(row))
         except (OSError, DeltaError) as error:
             answer.id = None
             cause = " ".join(re.sub(r"\x1b\[[\d;]*m", "", str(error)).split())[:200]
@@ -173,6 +174,13 @@ class Audit:
             writer_properties=WRITER,
             commit_properties=_COMMIT,
         )
+
+
+def _as_table(row: dict[str, Any]) -> pa.Table:
+    """By way of JSON, because Arrow imports pandas to convert Python objects, which is slow."""
+    line = json.dumps(row).encode()
+    whole, typed = ReadOptions(block_size=len(line)), ParseOptions(AUDIT.schema)
+    return read_json(pa.BufferReader(line), whole, typed)
 
 
 def _candidate(passage: Passage) -> dict[str, Any]:
