@@ -29,7 +29,7 @@ from filinglake.answering.figures.reporting import Result, add_difference, as_an
 from filinglake.answering.figures.showing import in_asked_unit, plain, spoken, working
 from filinglake.answering.figures.spans import periods_for
 from filinglake.answering.questions.presentation import Presentation
-from filinglake.answering.questions.request import Operation, Reading, Request
+from filinglake.answering.questions.request import CHANGES, Operation, Reading, Request
 from filinglake.answering.results import Answer, Figure, NoAnswerError
 
 _MOST_FIGURES = 60
@@ -93,7 +93,7 @@ def _result(
     ledger: Ledger,
 ) -> Result:
     asked = request.presentation
-    is_change = operation in ("change", "growth", "cagr")
+    is_change = operation in CHANGES
     measured = 0 if request.compared_with and "than" in request.keywords else request.measured
     is_reversed = (
         is_change

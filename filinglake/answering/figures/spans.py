@@ -5,7 +5,7 @@ from dataclasses import replace
 from filinglake.answering.expressions import Over, parts
 from filinglake.answering.figures.ledger import Ledger
 from filinglake.answering.figures.periods import YEAR, Period
-from filinglake.answering.questions.request import Operation, Reading, Request
+from filinglake.answering.questions.request import CHANGES, Operation, Reading, Request
 from filinglake.answering.results import NoAnswerError
 
 
@@ -18,6 +18,9 @@ def periods_for(
     periods = ledger.resolve_all(request.periods or bound)
     if not periods:
         periods = [ledger.latest(YEAR) if ledger.has_year() else ledger.latest(1)]
+    is_follow_up = request.moves or request.compared_with
+    if request.has_only_a_base and reading.operation in CHANGES and not is_follow_up:
+        periods = _from_base(request, periods, ledger)
     if not (bound or request.moves or any(w.year or w.day for w in request.periods)):
         notes.append(f"It names no year, so the lake's latest is taken: {max(periods)}.")
     anchor = max(
@@ -39,6 +42,17 @@ def periods_for(
     if "calendar" in request.keywords and not ledger.ends_with_calendar(max(periods)):
         raise NoAnswerError(f"The fiscal year of {ledger.company} is not the calendar year.")
     return _spanning(request, reading.operation, periods), anchor
+
+
+def _from_base(request: Request, periods: list[Period], ledger: Ledger) -> list[Period]:
+    """A change "from the year before" ends with the latest period. One "from 2021" may not."""
+    if len(periods) > 1:
+        return periods
+    if back := request.periods[0].back:
+        return [*periods, periods[0].earlier(-back)]
+    if request.periods[0].back is None:
+        raise NoAnswerError(f"It compares with {periods[0]}. Name the other period too.")
+    return periods
 
 
 def _spanning(request: Request, operation: Operation | None, periods: list[Period]) -> list[Period]:

@@ -4,6 +4,7 @@ The calculator abstains over a word that it doesn't know, unless one of these ru
 """
 
 from dataclasses import replace
+from itertools import pairwise
 
 from filinglake.answering.questions.grammar import Tokens, kinds_in
 from filinglake.answering.questions.tokens import Token
@@ -11,7 +12,8 @@ from filinglake.answering.questions.words import wording
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 _SHORTEST_REMARK = 3
-_SPEAKERS = frozenset({"i", "we", "me", "us", "you"})
+_SPEAKERS = frozenset({"i", "we", "me", "us", "you", "my", "our"})
+_DETERMINERS = frozenset({"the", "its", "their", "what", "how"})
 
 
 def words_in(tokens: Tokens) -> set[str]:
@@ -23,10 +25,23 @@ def has_name(tokens: Tokens) -> bool:
     return any(token.kind == "word" and token.text.istitle() for token in tokens[1:])
 
 
+def narrows(tokens: Tokens) -> bool:
+    """ "Adjusted for inflation", "the pet food unit", "in Portugal", "I mean from licensing"."""
+    known = wording()
+    clarifies = any(token.kind == "defined" and "mean" in token.words for token in tokens)
+    if words_in(tokens) & known.restricting or (clarifies and "word" in kinds_in(tokens)):
+        return True
+    return any(
+        (one.kind == "word" and known.parts.intersection(other.words))
+        or (one.text == "in" and other.kind == "word" and other.text.istitle())
+        for one, other in pairwise(tokens)
+    )
+
+
 def is_talk(tokens: Tokens) -> bool:
     """ "I'm building a model", "going by the balance sheet"."""
     words, known = words_in(tokens), wording()
-    if words & known.restricting or (has_name(tokens) and words & known.solely):
+    if narrows(tokens) or (has_name(tokens) and words & known.solely):
         return False
     return bool(words & known.chat or kinds_in(tokens) & {"statement", "form"})
 
@@ -37,9 +52,11 @@ def is_remark(clause: Tokens) -> bool:
     words = [word for token in clause for word in token.words]
     if "word" not in kinds_in(clause) or len(words) < _SHORTEST_REMARK or has_name(clause):
         return False
-    narrows = set(words) & (known.restricting | known.solely | known.shifting)
+    # A participle goes on about the figure: "leaving out acquisitions".
+    goes_on = clause[0].kind == "word" and words[0].endswith("ing")
+    changes = goes_on or set(words) & (known.solely | known.shifting)
     has_marks = kinds_in(clause) - {"word", "filler", "hyphen", "to", "and", "using", "question"}
-    return not (narrows or has_marks or words[0] in known.before_nouns)
+    return not (narrows(clause) or changes or has_marks or words[0] in known.before_nouns)
 
 
 def with_doubtful_fillers(clause: list[Token]) -> list[Token]:
@@ -65,29 +82,47 @@ def with_doubtful_fillers(clause: list[Token]) -> list[Token]:
     ]
 
 
-def without_loose_words(clause: list[Token]) -> list[Token]:
-    """Unknown words that stand apart from every noun phrase become `loose`: verbs, mostly."""
+def without_loose_words(clause: list[Token], is_defined: bool) -> list[Token]:
+    """Unknown words that stand apart from every noun phrase become `loose`: verbs, mostly.
+
+    `is_defined` says that a formula gives the figure, which the clause need not name.
+    """
     known = wording()
     subject = next((at for at, t in enumerate(clause) if t.kind in ("figure", "company")), 0)
-    speakers = [at for at, t in enumerate(clause[:subject]) if _SPEAKERS.intersection(t.words)]
-    purpose = _purpose(clause)
+    preface, purpose = _preface(clause, subject), _purpose(clause)
 
     def is_loose(at: int, token: Token) -> bool:
         if set(token.words) & known.restricting or (at and not token.text.islower()):
             return False
         # "For a peer review I need ...", "... for my valuation model".
-        if at < max(speakers, default=0) or at > purpose:
+        if at < preface or at > purpose:
             return True
         is_plain = len(token.words) == 1 and vocabulary().is_common(token.text.lower())
         return is_plain and token.words[0] not in known.shifting and _stands_apart(clause, at)
 
-    has_figure = "figure" in kinds_in(clause)
+    has_figure = "figure" in kinds_in(clause) or is_defined
     return [
         replace(token, kind="loose")
         if has_figure and token.kind == "word" and is_loose(at, token)
         else token
         for at, token in enumerate(clause)
     ]
+
+
+def _preface(clause: Tokens, subject: int) -> int:
+    """Where talk of the speaker ends: at "I" in "For a review I need", or at the noun phrase."""
+    speakers = [at for at, t in enumerate(clause[:subject]) if _SPEAKERS.intersection(t.words)]
+    if not speakers:
+        return 0
+    start = subject
+    if clause[subject].kind == "figure":
+        starts = (at for at in range(subject) if clause[at].text.lower() in _DETERMINERS)
+        start = max(starts, default=0)
+    # "I need the obsolete part of its inventory" has a noun phrase of its own.
+    between = clause[speakers[-1] : start]
+    has_own_phrase = words_in(between) & {"of", *_DETERMINERS} or narrows(between)
+    is_plain = not has_own_phrase and kinds_in(between) <= {"word", "filler", "to", "and"}
+    return max(start * is_plain, speakers[-1])
 
 
 def _purpose(clause: Tokens) -> int:
@@ -105,7 +140,8 @@ def _stands_apart(clause: Tokens, at: int) -> bool:
     after = clause[at + 1] if at + 1 < len(clause) else Token("")
     if after.kind in ("figure", "word", "hyphen") or after.text == "of":
         return False
-    return before.text.lower() == "how" or _is_verb(clause, at)
+    is_command = not at and after.text in wording().after_commands
+    return is_command or before.text.lower() == "how" or _is_verb(clause, at)
 
 
 def _is_verb(clause: Tokens, at: int) -> bool:

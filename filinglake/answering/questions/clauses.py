@@ -6,6 +6,7 @@ from filinglake.answering.questions.asides import (
     has_name,
     is_remark,
     is_talk,
+    narrows,
     with_doubtful_fillers,
     without_loose_words,
     words_in,
@@ -27,6 +28,7 @@ _ASKING = frozenset(
 )
 # These count wherever they are said.
 _CARRIED = ("statement", "form", "restated", "original", "percent", "calendar")
+_CONJUNCTIONS = ("because", "so", "but", "and")
 _COMMA = Token("comma", ",")
 
 
@@ -49,7 +51,7 @@ def sort_clauses(sentences: list[list[Token]]) -> Clauses:
         rest.append(_without_hints(sentence, defined, hints))
     main = max(rest, key=_likeness_to_a_request, default=[])
     others = [sentence for sentence in rest if sentence is not main]
-    main = _without_talk(main)
+    main = _without_talk(main, is_defined=bool(defined))
     for sentence in others:
         if has_operator(sentence) and "figure" in kinds_in(sentence) and has_operand(main):
             defined.append(([], sentence))
@@ -69,7 +71,7 @@ def _is_request(tokens: Tokens) -> bool:
 def _likeness_to_a_request(tokens: Tokens) -> float:
     kinds = kinds_in(tokens)
     asks = "question" in kinds or bool(words_in(tokens) & _ASKING)
-    subject = 2.5 if "figure" in kinds else 1.5 * ("word" in kinds)
+    subject = 3 if "figure" in kinds else 1.5 * ("word" in kinds)
     return subject + 2 * asks * bool(subject) + ("company" in kinds) + 0.9 * ("when" in kinds)
 
 
@@ -110,6 +112,8 @@ def _defining(tokens: Tokens) -> int | None:
         before, after = tokens[_clause_start(tokens, at) : at], tokens[at + 1 :]
         is_plain = token.text.lower() in ("as", "is", "are", "equals", "equal", "means", "be")
         is_plain = is_plain or (token.kind == "by" and "dividing" in kinds_in(after[:1]))
+        if _introduces_formula(tokens, at):
+            return at
         if not (token.kind == "defined" or is_plain) or not has_operand(after):
             continue
         if is_plain and after[0].text.lower() in ("of", "at", "shown", "reported", "stated"):
@@ -127,6 +131,16 @@ def _defining(tokens: Tokens) -> int | None:
             if is_led or (is_formula and is_called and not asks):
                 return at
     return None
+
+
+def _introduces_formula(tokens: Tokens, at: int) -> bool:
+    """The mark in "the accruals ratio: (A - B) / C", and in "To get ROA, divide A by B"."""
+    is_recipe = tokens[at].kind == "comma" and tokens[0].kind == "to"
+    if not is_recipe and tokens[at].text != ":":
+        return False
+    name, formula = tokens[_clause_start(tokens, at) : at], split(tokens[at + 1 :], ["comma"])[0]
+    is_name = bool(kinds_in(name) & {"figure", "ratio", "margin"}) and not has_operator(name)
+    return is_name and has_operator(formula)
 
 
 def _without_definitions(
@@ -169,28 +183,23 @@ def _without_hints(
     return tokens
 
 
-def _without_talk(tokens: list[Token]) -> list[Token]:
+def _without_talk(tokens: list[Token], is_defined: bool) -> list[Token]:
     clauses = split(
         [_COMMA if _is_break(tokens, at) else t for at, t in enumerate(tokens)], ["comma"]
     )
-    main = max(clauses, key=_likeness_to_a_request)
+    main = max(clauses, key=lambda each: ("figure" in kinds_in(each), _likeness_to_a_request(each)))
     kept: list[Token] = []
     for clause in clauses:
         is_aside = is_talk(clause) or ("figure" in kinds_in(main) and is_remark(clause))
         if clause is not main and "figure" not in kinds_in(clause) and is_aside:
             clause = [t for t in clause if t.kind in (*_CARRIED, "when", "company", "years")]
-        kept += [*without_loose_words(with_doubtful_fillers(clause)), _COMMA]
+        kept += [*without_loose_words(with_doubtful_fillers(clause), is_defined), _COMMA]
     return kept[:-1]
 
 
 def _is_break(tokens: Tokens, at: int) -> bool:
     """A dash or a conjunction that sets talk apart: "Quick question - what was ..."."""
-    is_link = tokens[at].kind == "dash" or tokens[at].text.lower() in (
-        "because",
-        "so",
-        "but",
-        "and",
-    )
+    is_link = tokens[at].kind == "dash" or tokens[at].text.lower() in _CONJUNCTIONS
     sides = tokens[:at], tokens[at + 1 :]
     return is_link and any(
         is_talk(side) and "figure" not in kinds_in(side) and not _is_request(side[:-1])
@@ -198,16 +207,28 @@ def _is_break(tokens: Tokens, at: int) -> bool:
     )
 
 
+def has_only_a_base(tokens: Tokens) -> bool:
+    """Whether its one period is that which another is set against: "the change versus 2022"."""
+    places = [at for at, token in enumerate(tokens) if token.when]
+    if len(places) != 1 or "form" in kinds_in(tokens[places[0] :][:2]):
+        return False
+    before = (t for t in reversed(tokens[: places[0]]) if t.text not in ("the", "in", "fiscal"))
+    link = next(before, Token(""))
+    return link.kind in ("versus", "than") or link.text.lower() in ("from", "since")
+
+
 def _what_matters(sentence: list[Token], main: Tokens, is_named: bool) -> list[Token]:
     """What another sentence adds to the request."""
     kinds, words = kinds_in(sentence), words_in(sentence)
     if "figure" in kinds and "question" in kinds:
         return [Token("and", "and"), *sentence]
-    restricts = words & wording().restricting or words & wording().solely or has_name(sentence)
+    restricts = narrows(sentence) or words & wording().solely or has_name(sentence)
     states_a_figure = {"figure", "number"} <= kinds
     if states_a_figure or (restricts and not is_talk(sentence)):
         return [_COMMA, *sentence]
     wanted = [*_CARRIED, *({"when", "years"} - kinds_in(main))]
+    if has_only_a_base(main):
+        wanted.append("when")
     if not has_operand(main) and not is_named:
         wanted += OPERANDS
     return [token for token in sentence if token.kind in wanted]

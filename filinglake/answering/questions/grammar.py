@@ -14,6 +14,7 @@ from filinglake.answering.expressions import (
     Number,
     Operator,
     Over,
+    parts,
     read_formula,
 )
 from filinglake.answering.figures.lines import line_items
@@ -101,7 +102,7 @@ def with_operators(tokens: Tokens, *, in_formula: bool) -> list[Token]:
         elif kind == "to" and distinct and "sum" not in present and _joins_figures(tokens, at):
             kind = "compared"
         elif kind == "than" and between and distinct:
-            kind = "subtracted"
+            kind = "compared" if "ratio" in present else "subtracted"  # "How many times bigger".
         elif token.text.lower() in ("cover", "covered") and sure:
             kind = "compared"
         elif kind == "and" and sure and last and last.text.lower().endswith(("ting", "less")):
@@ -109,7 +110,7 @@ def with_operators(tokens: Tokens, *, in_formula: bool) -> list[Token]:
         elif kind == "divide" and at and tokens[at - 1].kind == "comma" and between:
             kind = "overall"
         elif kind == "divide" and kinds_in(tokens[at + 1 : at + 2]) == {"when"} and not between:
-            kind = "versus"  # "Relative to 2023, ...".
+            kind = "and" if token.text == "/" else "versus"  # "Relative to 2023, ...".
         elif kind in joins and between and (distinct or in_formula):
             kind = joins[kind]
         elif kind in OPERATORS and not between and kind != "share":
@@ -255,6 +256,9 @@ class Grammar:
         if not isinstance(result, Label) and _takes_margin(result, tokens):
             result = Named("", Arithmetic("/", result, self.figure("revenue")), "percent", True)
         whens = tuple(whens_in(tokens))
+        # "How many days of inventory did it hold on average?" averages once.
+        if isinstance(result, Named) and not whens and _averages(result):
+            kinds -= {"average"}
         for kind, how in _ACROSS.items():
             if kind in kinds:
                 return Over(how, result, whens)
@@ -331,6 +335,10 @@ def _names_formula(token: Token, before: Tokens) -> bool:
     if ratio and token.id in {item.id for item in vocabulary().inputs(ratio)}:
         return True
     return token.id in vocabulary().ratios and follows is not None and has_operator(before)
+
+
+def _averages(expression: Expression) -> bool:
+    return any(isinstance(part, Over) and part.how == "average" for part in parts(expression))
 
 
 def _takes_margin(expression: Expression, tokens: Tokens) -> bool:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 
-from filinglake.answering.questions.clauses import sort_clauses
+from filinglake.answering.questions.clauses import has_only_a_base, sort_clauses
 from filinglake.answering.questions.grammar import Tokens, has_operand, has_operator, kinds_in
 from filinglake.answering.questions.presentation import Presentation, read_presentation
 from filinglake.answering.questions.readings import add_readings, operation_in
@@ -79,6 +79,7 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
     request.keywords = kinds | ({"calendar"} if _CALENDAR.search(question) else set())
     request.periods = whens_in(main)
     request.measured = _measured(main) if len(request.periods) == 2 else None
+    request.has_only_a_base = has_only_a_base(main)
     request.years = next((int(token.number) for token in main if token.kind == "years"), None)
     request.basis = (
         "original" if "original" in kinds else "restated" if "restated" in kinds else None
@@ -196,7 +197,9 @@ def _wants(request: Request, main: Tokens) -> Wanted:
     first = _first_word(main)
     compares = len(request.companies) > 1 or len(request.periods) > 1
     # "Where did revenue come in?"
-    asks_where = first == "when" or (first == "where" and bool(request.other_words))
+    asks_where = first == "when" or (
+        first == "where" and bool(request.other_words) and not request.states_formula
+    )
     is_calculation = kinds & {"versus", "change", "rise", "fall", "growth", "quantity"}
     if "narrative" in kinds or ("manner" in kinds and not is_calculation) or asks_where:
         return "words"

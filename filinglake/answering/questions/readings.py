@@ -122,7 +122,9 @@ def _without_operation(tokens: Tokens, periods: int) -> tuple[list[Token], list[
     places = [at for at, token in enumerate(tokens) if token.kind in OPERANDS]
     first, last = (places[0], places[-1]) if len(operands) > 1 and places else (0, -1)
     across = periods > 1 or "years" in kinds_in(tokens)
-    subtracts = "subtracted" in kinds_in(tokens)
+    subtracts = "subtracted" in kinds_in(tokens) or any(
+        token.kind == "compared" and token.text == "than" for token in tokens
+    )
     figure, outer = [], []
     for at, token in enumerate(tokens):
         is_local = first < at < last or (token.kind == "average" and not across)

@@ -10,6 +10,8 @@ from filinglake.retrieval.routing.directory import Company
 Wanted = Literal["number", "verdict", "words"]
 Basis = Literal["original", "restated"]
 Operation = Literal["change", "growth", "cagr", "average", "sum"]
+CHANGES = ("change", "growth", "cagr")
+"""The operations that set a last period against a first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,8 @@ class Request:
     periods: list[When] = field(default_factory=list)
     measured: int | None = None
     """Which of two periods is measured against the other, if "than" or "exceed" says."""
+    has_only_a_base: bool = False
+    """Its one period follows "versus", "since" or the like."""
     years: int | None = None
     """The 3 of "three-year average"."""
     anchor: list[When] = field(default_factory=list)

@@ -10,8 +10,16 @@ from dataclasses import fields, replace
 
 from filinglake.answering.expressions import When
 from filinglake.answering.questions.presentation import COUNTS, count_of
-from filinglake.parsing.dates import DATE, MONTH, YEAR, month_end, month_number, parse_date
-from filinglake.retrieval.understanding.periods import ORDINALS
+from filinglake.parsing.dates import (
+    DATE,
+    MONTH,
+    ORDINAL,
+    ORDINALS,
+    YEAR,
+    month_end,
+    month_number,
+    parse_date,
+)
 
 _MONTHS = {"three": 1, "six": 2, "nine": 3, "twelve": 4, "3": 1, "6": 2, "9": 3, "12": 4}
 _WEEKS = {
@@ -37,7 +45,7 @@ _PIECES = {
     rf"|(?:same|comparable) {_UNIT} (?:of )?last year",
     "after": rf"(?:next|following) {_UNIT}"
     rf"|(?:{_COUNT} )?{_UNIT}s? (?:after(?: that)?|later)(?=\W*$)",
-    "quarter": rf"(?:{'|'.join(ORDINALS)}|final) quarter|last quarter(?= (?:of|in) )",
+    "quarter": rf"(?:{ORDINAL}|final) quarter|last quarter(?= (?:of|in) )",
     "half": r"(?:first|second) half",
     "quarters": r"first (?:two|three|2|3) (?:fiscal )?quarters",
     "trailing": r"(?:trailing|last|past) (?:twelve|12)[ -]months?|ltm",
@@ -148,7 +156,7 @@ def _piece(kind: str, text: str) -> When | int:
             step = 1 if quarterly or "quarters" in words else 4
             return When(back=times * step * (1 if kind == "before" else -1))
         case "quarter":
-            return When(quarter=ORDINALS.index(words[0]) + 1 if words[0] in ORDINALS else 4)
+            return When(quarter=ORDINALS.get(words[0], 4))
         case "half":
             return When(quarter=2 if words[0] == "first" else 4, length=2)
         case "quarters":

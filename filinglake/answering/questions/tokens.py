@@ -27,7 +27,15 @@ _SIGNS = str.maketrans(
     {"×": "*", "÷": "/", "–": "-", "—": " - ", "−": " - ", "[": "(", "]": ")", "{": "(", "}": ")"}
 )
 _SENTENCE = re.compile(r"(?:[^.?!;\n]|(?<=\bvs)\.|(?<=\.[a-zA-Z])\.|\.(?=\S))+[.?!;]*")
-_MARKS = {"(": "open", ")": "close", ",": "comma", "-": "hyphen", "−": "dash", COMPANY: "company"}
+_MARKS = {
+    "(": "open",
+    ")": "close",
+    ",": "comma",
+    ":": "comma",
+    "-": "hyphen",
+    "−": "dash",
+    COMPANY: "company",
+}
 _NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
 # Linking words make a name longer than its key.
 _LONGEST_NAME = 14
@@ -79,8 +87,7 @@ def _tokens(sentence: str) -> Iterator[Token]:
 
 
 def _phrases(text: str, names: Mapping[Words, Entry]) -> Iterator[Token]:
-    text = text.replace(":", ",")
-    pieces = list(PIECE.finditer(text))
+    pieces = list(PIECE.finditer(text.replace(":", ",")))
     words = [singular(piece[0]) for piece in pieces]
     at = 0
     while at < len(words):

@@ -77,6 +77,8 @@ class Wording:
         self.chat = frozenset(map(singular, data["chat"].split()))
         self.restricting = frozenset(map(singular, data["restricting"].split()))
         self.shifting = frozenset(map(singular, data["shifting"].split()))
+        self.parts = frozenset(data["parts"].split())
+        self.after_commands = frozenset(data["after_commands"].split())
         self.solely = frozenset(data["solely"].split())
         self.before_nouns = frozenset(data["before_nouns"].split())
         self.yes_or_no = frozenset(data["yes_or_no"])

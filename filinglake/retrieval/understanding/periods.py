@@ -4,9 +4,18 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from filinglake.parsing.dates import DATE, MONTH, YEAR, month_end, month_number, parse_date
+from filinglake.parsing.dates import (
+    DATE,
+    MONTH,
+    ORDINAL,
+    ORDINALS,
+    YEAR,
+    full_year,
+    month_end,
+    month_number,
+    parse_date,
+)
 
-ORDINALS = ["first", "second", "third", "fourth"]
 BARE_YEAR = re.compile(rf"(?<!\d){YEAR}(?!\d)")
 
 _PREFIX = r"(?:fye?|cy|ye|fiscal(?: year)?) ?['’-]?"
@@ -18,7 +27,7 @@ _MENTION = re.compile(
     | (?:(?<![a-z])q[ ]?(?P<quarter>[1-4])(?=\D|$|{YEAR})|(?<![\w-])(?P<quarter_first>[1-4])q
         | (?<![a-z])h(?P<half>[12])(?!\d)|(?<![\w-])(?P<half_first>[12])h)
       (?![a-eg-z])(?:[ ]?['’-]?(?P<its_year>{_SHORT_YEAR}))?
-    | \b(?P<ordinal>first|second|third|fourth|1st|2nd|3rd|4th)[ -](?:fiscal[ ])?
+    | \b(?P<ordinal>{ORDINAL})[ -](?:fiscal[ ])?
       (?P<part>quarter|qtr|half)\b
     | \b(?P<middle>mid-?|middle[ ]of)(?=[ ]?{YEAR})
     | (?<![\w$.])(?P<months>six|nine|6|9)(?:[ -]months\b|m(?=[ ](?:fy|{YEAR})))
@@ -31,7 +40,6 @@ _MENTION = re.compile(
 # A year that names a security or a deadline says nothing of which report to read.
 _DEADLINE_BEFORE = re.compile(r"\b(?:due|matur\w+|expir\w+|until)(?: in| on)? $", re.IGNORECASE)
 _SECURITY_AFTER = re.compile(r" (?:senior |convertible )?(?:notes|bonds|debentures)\b", re.I)
-_CENTURY_PIVOT = 70  # EDGAR began in 1993.
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,25 +85,21 @@ def _read(mention: re.Match[str]) -> tuple[list[Period], str]:
         is_half = mention["months"].lower() in ("six", "6")
         return [Period(None, 2 if is_half else 3)], "six months" if is_half else "nine months"
     if written := mention["year"] or mention["short_year"]:
-        years = [_year(written)]
-        if mention["next_year"] and _year(mention["next_year"]) > years[0]:
-            years.append(_year(mention["next_year"]))
+        years = [full_year(written)]
+        if mention["next_year"] and full_year(mention["next_year"]) > years[0]:
+            years.append(full_year(mention["next_year"]))
         return [Period(year) for year in years], " to ".join(map(str, years))
 
     if ordinal := (mention["ordinal"] or "").lower():
-        number = int(ordinal[0]) if ordinal[0].isdigit() else ORDINALS.index(ordinal) + 1
+        number = ORDINALS[ordinal]
         is_half = mention["part"].lower() == "half"
     else:
         half = mention["half"] or mention["half_first"]
         number, is_half = int(half or mention["quarter"] or mention["quarter_first"]), bool(half)
-    year = _year(mention["its_year"]) if mention["its_year"] else None
-    words = f"{ORDINALS[number - 1]} {'half' if is_half else 'quarter'} {year or ''}"
+    year = full_year(mention["its_year"]) if mention["its_year"] else None
+    spelled = next(word for word, place in ORDINALS.items() if place == number)
+    words = f"{spelled} {'half' if is_half else 'quarter'} {year or ''}"
     return [Period(year, min(number * 2, 4) if is_half else number)], words
-
-
-def _year(written: str) -> int:
-    year = int(written)
-    return year if year > 99 else year + (2000 if year < _CENTURY_PIVOT else 1900)
 
 
 def _with_years(found: list[tuple[int, Period]]) -> list[Period]:
