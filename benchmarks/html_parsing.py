@@ -5,24 +5,20 @@ Both parsers get each filing with its inline XBRL tags stripped, under a meaning
 
 import argparse
 import re
-import resource
-import time
 from collections import Counter
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from datetime import date
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.corpus import SPLITS, inline_xbrl_filings, read_text
-from benchmarks.xbrl_facts import Fact, judge, locate, read_facts, strip_tags
+from benchmarks.cpu_time import cpu_timed
+from benchmarks.xbrl_facts import Fact, judge, locate, printed_amount, read_facts, strip_tags
 from filinglake.parsing.filing import parse_filing
 from filinglake.parsing.model import Cell, Table
 from filinglake.settings.parsing import ParsingSettings
 
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
-_AMOUNT = re.compile(r"([^\w.]*)([\d,]*\.?\d+)\W*(?:\(\w\)\W*)*")
 # edgartools puts a spanning heading over the first of its columns; the number can be this far on.
 _SPAN = 2
 
@@ -89,8 +85,8 @@ def peer() -> None:
         seconds = {"filinglake": 0.0, "edgartools": 0.0}
         for filing in filings(split):
             form = filing.path.name.split("_")[1].split(".")[0]
-            ours, our_seconds = _timed(our_tables, filing.untagged)
-            nodes, their_seconds = _timed(read_with_peer, filing.untagged, form)
+            ours, our_seconds = cpu_timed(our_tables, filing.untagged)
+            nodes, their_seconds = cpu_timed(read_with_peer, filing.untagged, form)
             seconds["filinglake"] += our_seconds
             seconds["edgartools"] += their_seconds
             totals.update(facts=len(filing.facts), bytes=len(filing.untagged.encode()))
@@ -105,27 +101,6 @@ def peer() -> None:
             value, year = (totals[f"{name} {part}"] / totals["facts"] for part in ("value", "year"))
             print(f"  {name:12}{spent:7.2f} s  value {value:.4f}, also under its year {year:.4f}")
         print(f"  {seconds['edgartools'] / seconds['filinglake']:.1f} times as fast", flush=True)
-
-
-def growth() -> None:
-    """One filing's body, repeated. Each size gets a process of its own, for its peak memory."""
-    html = max((read_text(path) for path in inline_xbrl_filings()), key=len)
-    for copies in (1, 5, 25):
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            print(pool.submit(_parse_copies, html, copies).result(), flush=True)
-
-
-def _parse_copies(html: str, copies: int) -> str:
-    start, end = html.index(">", html.index("<body")) + 1, html.rindex("</body>")
-    html = html[:start] + html[start:end] * copies + html[end:]
-    tables, seconds = _timed(our_tables, html)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return f"{len(html) / 1e6:6.1f} MB {len(tables):6} tables {seconds:6.2f} s {peak:6.0f} MB peak"
-
-
-def _timed(work: Callable[..., Any], *arguments: str) -> tuple[Any, float]:
-    start = time.process_time()
-    return work(*arguments), time.process_time() - start
 
 
 def _is_under_year(cell: Cell, end: date) -> bool:
@@ -149,9 +124,7 @@ def _from_frame(frame: Any) -> Table:
         words = [str(label), str(row[0])] if len(row) else []
         for column, content in enumerate(row):
             text = str(content).strip().removesuffix(".0")
-            if amount := _AMOUNT.fullmatch(text):
-                sign = -1 if set(amount[1]) & set("(-−–") else 1
-                value = sign * float(amount[2].replace(",", ""))
+            if (value := printed_amount(text)) is not None:
                 cells.append(Cell(words, [headings[column]], text, value))
             if _YEAR.search(text):
                 for spanned in range(column, min(column + _SPAN + 1, len(headings))):
@@ -160,7 +133,7 @@ def _from_frame(frame: Any) -> Table:
 
 
 def main() -> None:
-    parts = {"accuracy": accuracy, "peer": peer, "growth": growth}
+    parts = {"accuracy": accuracy, "peer": peer}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part]()

@@ -1,4 +1,4 @@
-"""The PDF reader against inline XBRL, plain text extraction and pymupdf4llm, and at great length.
+"""The PDF reader against inline XBRL, plain text extraction and pymupdf4llm.
 
 All times are CPU time.
 """
@@ -6,37 +6,26 @@ All times are CPU time.
 import argparse
 import random
 import re
-import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
-from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 import pymupdf
 
 from benchmarks.corpus import SPLITS, inline_xbrl_filings, pdf_filings, read_text
+from benchmarks.cpu_time import cpu_timed
 from benchmarks.pdf_printing import printed
-from benchmarks.xbrl_facts import Fact, Verdict, judge, locate, read_facts
+from benchmarks.xbrl_facts import Fact, Verdict, judge, locate, printed_amount, read_facts
 from filinglake.parsing.filing import parse_filing
 from filinglake.parsing.model import Document
 from filinglake.settings.parsing import ParsingSettings
-
-Result = TypeVar("Result")
 
 FEWEST_FACTS = 4
 """A table with fewer numbers could be found on the wrong page."""
 PEER_TABLES = 2
 """From each filing. pymupdf4llm takes about a second a page."""
 PEER_PAGES = 40
-LENGTHS = (250, 500, 1000, 2000)
 
 _NUMBER = re.compile(r"\d[\d,]*\.?\d*|\.\d+")
-_AMOUNT = re.compile(r"([^\w.]*)([\d,]*\.?\d+)\W*(?:\(\w\)\W*)*")
 _MARKUP = re.compile(r"<sup>.*?</sup>|</?\w+>|[*_~`]")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
@@ -44,11 +33,6 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 def parse(data: bytes) -> Document:
     """OCR is off, as neither peer is asked to read pictures."""
     return parse_filing(data, "filing.pdf", ParsingSettings(ocr=False)).documents[0]
-
-
-def timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    start = time.process_time()
-    return work(), time.process_time() - start
 
 
 def extract_text(data: bytes) -> list[str]:
@@ -142,9 +126,7 @@ def _years_by_value(markdown: str) -> dict[float, set[int]]:
             continue
         label, *cells = (_MARKUP.sub(" ", cell).strip() for cell in line.split("|")[1:])
         for column, cell in enumerate(cells):
-            amount = None if _YEAR.fullmatch(cell) else _AMOUNT.fullmatch(cell)
-            if amount:
-                value = _as_number(amount[2]) * (-1 if set(amount[1]) & set("(-−–") else 1)
+            if not _YEAR.fullmatch(cell) and (value := printed_amount(cell)) is not None:
                 found[value] |= above.get(column, set()) | set(map(int, _YEAR.findall(label)))
             elif years := _YEAR.findall(cell):
                 above[column] = set(map(int, years))
@@ -158,8 +140,8 @@ def speed() -> None:
     times, lengths = [], []
     for path in paths:
         data = path.read_bytes()
-        texts, plain = timed(partial(extract_text, data))
-        times.append((timed(partial(parse, data))[1], plain))
+        texts, plain = cpu_timed(extract_text, data)
+        times.append((cpu_timed(parse, data)[1], plain))
         lengths.append(len(texts))
     ours, plain = map(sum, zip(*times, strict=True))
     ratios = [own / other for own, other in times]
@@ -176,8 +158,8 @@ def speed() -> None:
         for path, index in random.Random(0).sample(places, PEER_PAGES + 1)
     )
     peer_markdown(warm_up)
-    theirs = sum(timed(partial(peer_markdown, page))[1] for page in sample)
-    alone = sum(timed(partial(parse, page))[1] for page in sample)
+    theirs = sum(cpu_timed(peer_markdown, page)[1] for page in sample)
+    alone = sum(cpu_timed(parse, page)[1] for page in sample)
     print(
         f"pymupdf4llm  {PEER_PAGES / theirs:6.1f} pages/s on {PEER_PAGES} random pages:"
         f" filinglake is {theirs / alone:.0f} times as fast on the same pages, each as a file,"
@@ -185,37 +167,8 @@ def speed() -> None:
     )
 
 
-def growth() -> None:
-    """One annual report repeated to each length, and parsed in a fresh process."""
-    source = next(path for path in pdf_filings() if "10K" in path.name)
-    print(f"{'pages':>6}{'file MB':>9}{'seconds':>9}{'ms/page':>9}{'added MB':>10}")
-    with TemporaryDirectory() as folder, pymupdf.open() as long:
-        for length in LENGTHS:
-            while len(long) < length:
-                with pymupdf.open(source) as report:
-                    long.insert_pdf(report, to_page=length - len(long) - 1, links=False)
-            long.save(path := Path(folder) / f"{length}.pdf")
-            with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-                seconds, megabytes = pool.submit(_measure, path).result()
-            size, each = path.stat().st_size / 2**20, 1000 * seconds / length
-            print(f"{length:6}{size:9.0f}{seconds:9.1f}{each:9.1f}{megabytes:10.0f}", flush=True)
-
-
-def _measure(path: Path) -> tuple[float, float]:
-    """CPU seconds, and how far the peak of resident memory rose, in MB."""
-    before = _resident_megabytes("VmRSS")
-    _, seconds = timed(lambda: parse(path.read_bytes()))
-    return seconds, _resident_megabytes("VmHWM") - before
-
-
-def _resident_megabytes(field: str) -> float:
-    """From Linux's own account, since `ru_maxrss` starts at the parent's peak."""
-    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    return int(status[field].split()[0]) / 1024
-
-
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, peer, speed, growth)}
+    parts = {part.__name__: part for part in (accuracy, peer, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parts[parser.parse_args().part]()

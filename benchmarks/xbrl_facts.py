@@ -18,6 +18,8 @@ from filinglake.parsing.model import Cell, Table
 
 _NUMBER = re.compile(r"[\d,]*\.?\d+")
 _AROUND_A_NUMBER = re.compile(r"\(\w{1,2}(?:, ?\w{1,2})*\)|[\s$€£()*†‡,+\-−–\u200b]")
+_AMOUNT = re.compile(r"([^\w.]*)([\d,]*\.?\d+)\W*(?:\(\w\)\W*)*")
+_MINUS_SIGNS = frozenset("(-−–")
 _UNIT = re.compile(r"iso4217:|(?:^|:)shares$", re.IGNORECASE)
 _HEADER = re.compile(r"<ix:header>.*?</ix:header>", re.DOTALL | re.IGNORECASE)
 _INLINE_TAG = re.compile(r"</?ix:[^>]*>", re.IGNORECASE)
@@ -88,9 +90,12 @@ def strip_tags(html: str) -> str:
     return _INLINE_TAG.sub("", _HEADER.sub("", html))
 
 
-def name_facts_by_number(html: str) -> str:
-    """The filing with each tagged number's concept replaced by its `Fact.number`."""
-    return re.sub(r'data-fact="(\d+)"', r'name="\1"', _number_tags(html))
+def printed_amount(cell: str) -> float | None:
+    """The number in a cell that a peer left as text, read generously."""
+    amount = _AMOUNT.fullmatch(cell)
+    if amount is None:
+        return None
+    return float(amount[2].replace(",", "")) * (1 if _MINUS_SIGNS.isdisjoint(amount[1]) else -1)
 
 
 def locate(facts: list[Fact], tables: list[Table]) -> list[Cell | None]:
@@ -181,4 +186,4 @@ def _printed_negative(cell: LexborNode, before: str) -> bool:
         while left is not None and not left.is_element_node:
             left = left.prev
         return left is not None and left.text(strip=True).lstrip("$ ") == "("
-    return any(sign in before for sign in "(-−–")
+    return not _MINUS_SIGNS.isdisjoint(before)
