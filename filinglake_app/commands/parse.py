@@ -8,7 +8,6 @@ from pathlib import Path
 import orjson
 
 from filinglake.errors import SkippedInputError, UnreadableInputError, UsageError
-from filinglake.parsing.filing import parse_filing
 from filinglake.parsing.model import ParsedFiling
 from filinglake.pipeline.sandbox import close_sandboxes, run_sandboxed
 from filinglake.settings.parsing import ParsingSettings
@@ -19,9 +18,15 @@ from filinglake_app.output import DONE, counted, show, show_json, show_table
 
 def run(args: Namespace) -> int:
     settings = choices_of(args).over().parsing
+
+    def parse(name: str, data: bytes) -> ParsedFiling:
+        # A nested function travels to the sandbox as code, so the parser is loaded only there.
+        from filinglake.parsing.filing import parse_filing
+
+        return parse_filing(data, name, settings)
+
     try:
-        name, data = _only_file(args.file, settings)
-        parsed = run_sandboxed(settings, parse_filing, data, name, settings)
+        parsed = run_sandboxed(settings, parse, *_only_file(args.file, settings))
     except (UnreadableInputError, SkippedInputError) as error:
         raise type(error)(f"{args.file}: {error}") from error
     finally:
