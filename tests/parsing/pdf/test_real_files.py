@@ -30,6 +30,7 @@ def page_of(real_data):
         ("JPMORGAN_2022Q2_10Q", 56, 734, "Net charge-offs", "Three months ended June 30, 2021"),
         ("JPMORGAN_2022Q2_10Q", 160, 361, "Production", "Six months ended June 30, 2022"),
         ("KRAFTHEINZ_2019_10K", 84, -38, "Real estate", "Issuances and Settlements"),
+        ("KRAFTHEINZ_2020_10K", 32, 3.5, "United States", "Price"),
         ("MICROSOFT_2023_10K", 70, 9.72, "Basic", "2023"),
         ("MICROSOFT_2023_10K", 79, 24811, "Productivity and Business Processes", "June 30, 2022"),
         ("PEPSICO_2022_10K", 80, 976, "Acquired franchise rights", "2021 Gross"),
