@@ -81,7 +81,8 @@ def make_app(lake: Lake, settings: ServingSettings) -> FastAPI:
 
     # Some systems' registries call scripts plain text, and a browser then refuses a module.
     mimetypes.add_type("text/javascript", ".js")
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    # Some installers link a package's files to their cache.
+    app.mount("/static", StaticFiles(directory=_STATIC, follow_symlink=True))
     for path in ("/", "/filings", "/status", "/docs"):
         app.add_api_route(path, _page, include_in_schema=False)
     return app

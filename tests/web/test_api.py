@@ -3,6 +3,7 @@ from io import StringIO
 
 import pytest
 
+from filinglake_app.web import app
 from filinglake_app.web.grids import printed_csv
 from filinglake_app.web.shapes import Table
 from tests.lakes import call
@@ -94,6 +95,15 @@ def test_a_refusal_names_its_cause(api, ids, path, status, cause):
 )
 def test_no_path_leads_to_a_file(api, server, path):
     assert api.get(server + path).status_code == 404
+
+
+def test_the_page_works_when_its_files_are_installed_as_links(
+    client_of, served_lake, tmp_path, monkeypatch
+):
+    (tmp_path / "icon.svg").symlink_to(app._STATIC / "icon.svg")
+    monkeypatch.setattr(app, "_STATIC", tmp_path)
+    with client_of(served_lake) as client:
+        assert "<svg" in client.get("http://127.0.0.1/static/icon.svg").text
 
 
 def test_csv_is_the_printed_grid_and_runs_no_formula(api, ids):
