@@ -47,7 +47,11 @@ def guard_promotion(
         questions, shared = load_path(settings.questions), _shared_filings(live, candidate)
         before, after = (
             evaluate(
-                lake, questions, [Condition(name=label)], filing_ids=shared, progress=progress
+                lake,
+                questions,
+                [Condition(name=f"gate, {label}")],
+                filing_ids=shared,
+                progress=progress,
             )[0]
             for lake, label in ((live, "live"), (candidate, name))
         )

@@ -15,7 +15,7 @@ from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import Metric
 from mlflow.exceptions import MlflowException
-from mlflow.utils.mlflow_tags import MLFLOW_EXPERIMENT_KIND, MLFLOW_RUN_NOTE, ExperimentKind
+from mlflow.utils.mlflow_tags import MLFLOW_RUN_NOTE
 from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -132,9 +132,7 @@ class Tracker:
     def _experiment(self) -> str:
         name = self._settings.experiment
         if not (known := self.client.get_experiment_by_name(name)):
-            # Seeing traces, MLflow would open it on a page about agents, which lists no run.
-            kind = {MLFLOW_EXPERIMENT_KIND: ExperimentKind.CUSTOM_MODEL_DEVELOPMENT.value}
-            return str(self.client.create_experiment(name, self.artifacts, kind))
+            return str(self.client.create_experiment(name, self.artifacts))
         if known.lifecycle_stage == "deleted":
             self.client.restore_experiment(known.experiment_id)
         if self.is_own and known.artifact_location != self.artifacts:

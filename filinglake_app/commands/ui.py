@@ -96,6 +96,7 @@ def _mlflow(files: LakeFiles, settings: Settings, port: int) -> list[_Service]:
     arguments += ["--default-artifact-root", str(tracker.artifacts)]
     # Its job runner is several more processes, for features that need a language model.
     environment = {**os.environ, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    # An experiment's own address opens a page about agents, which lists no run.
     runs = f"/#/experiments/{tracker.experiment_id}/runs?workflowType=machine_learning"
     return [_Service("MLflow", port, [*arguments, "--no-serve-artifacts"], environment, runs)]
 
