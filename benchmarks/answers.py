@@ -24,7 +24,7 @@ from benchmarks.xbrl_facts import strip_tags
 from filinglake import Lake
 from filinglake.answering.expressions import Arithmetic, Expression, Line, Number, read_formula
 from filinglake.answering.figures.quantities import Quantity, combine
-from filinglake.answering.results import NoAnswerError
+from filinglake.answering.results import Answer, NoAnswerError
 from filinglake_app.cli import main as filinglake
 
 DATA = tomllib.loads((Path(__file__).parent / "questions" / "answers.toml").read_text("utf-8"))
@@ -121,11 +121,8 @@ def worded(part: str, reports: list[Report], chance: random.Random) -> Iterator[
             for report in chance.sample(suitable, len(suitable)):
                 try:
                     gold = _evaluate(read_formula(formula, Line), report).value
-                except (
-                    KeyError,
-                    NoAnswerError,
-                ):  # The report lacks an item, or it has no such rate.
-                    continue
+                except (KeyError, NoAnswerError):
+                    continue  # The report lacks an item, or it has no such rate.
                 cases.append(Case(_filled(template, report), gold, kind))
             yield from cases[:_REPORTS_A_WORDING]
 
@@ -186,22 +183,17 @@ def is_right(value: float, case: Case) -> bool:
     return isclose(value, gold, rel_tol=0.01) or bool(was_rounded and round(gold, places) == value)
 
 
+def outcome_of(answer: Answer, case: Case) -> str:
+    if answer.value is None:
+        return "right" if case.gold is None and answer.abstained else "no value"
+    return "right" if case.gold is not None and is_right(answer.value, case) else "wrong"
+
+
 def run(lake: Lake, name: str, cases: list[Case], show_misses: bool) -> None:
     counts, started = Counter(), time.process_time()
     for case in cases:
         answer = lake.ask(case.question)
-        if case.gold is None:
-            outcome = (
-                "right" if answer.abstained else "wrong" if answer.value is not None else "no value"
-            )
-        else:
-            outcome = (
-                "no value"
-                if answer.value is None
-                else "right"
-                if is_right(answer.value, case)
-                else "wrong"
-            )
+        outcome = outcome_of(answer, case)
         counts[outcome] += 1
         if show_misses and outcome != "right":
             print(
@@ -230,6 +222,7 @@ PARTS = {
     "wordings": partial(worded, "wordings"),
     "typos": with_typos,
     "later": partial(worded, "later"),
+    "fresh": partial(worded, "fresh"),
 }
 
 

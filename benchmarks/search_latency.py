@@ -1,4 +1,4 @@
-"""Search latency on a lake: warm with and without the heavy stage, and from a cold start."""
+"""Latency of `search`, with and without the heavy stage, and of `ask`: warm, and from cold."""
 
 import argparse
 import statistics
@@ -13,9 +13,10 @@ from filinglake.evaluation.suites.loading import load_path
 from filinglake.lake import Lake
 
 CONDITIONS = {
-    "without the heavy stage": {"retrieval.skip": ["heavy"]},
-    "default": {},
-    "heavy stage forced on 20": {"retrieval.stages.heavy": {"sure": 0, "depth": 20}},
+    "without the heavy stage": (Lake.search, {"retrieval.skip": ["heavy"]}),
+    "default": (Lake.search, {}),
+    "heavy stage forced on 20": (Lake.search, {"retrieval.stages.heavy": {"sure": 0, "depth": 20}}),
+    "ask, unrecorded": (Lake.ask, {"answering.audit": False}),
 }
 WARM_UP = "What drove the change in revenue?"
 COLD_RUNS = 5
@@ -30,14 +31,14 @@ def main() -> None:
 
     print(f"{len(questions)} questions, each asked once; milliseconds")
     print(f"{'':26}{'p50':>7}{'p95':>7}{'CPU p50':>9}{'CPU p95':>9}")
-    for name, settings in CONDITIONS.items():
+    for name, (call, settings) in CONDITIONS.items():
         # Opened anew, so that no condition finds pages that another has read.
         lake = Lake.open(arguments.lake, settings=settings)
-        lake.search(WARM_UP)
+        call(lake, WARM_UP)
         times = []
         for question in questions:
             wall, cpu = time.perf_counter(), time.process_time()
-            lake.search(question)
+            call(lake, question)
             times.append((time.perf_counter() - wall, time.process_time() - cpu))
         (wall50, cpu50), (wall95, cpu95) = np.percentile(times, [50, 95], axis=0) * 1000
         print(f"{name:26}{wall50:7.0f}{wall95:7.0f}{cpu50:9.0f}{cpu95:9.0f}")

@@ -52,6 +52,8 @@ Q = "Quillhaven"
         (f"By how many basis points did {Q}'s net margin move in 2024?", 1e4 * (401 / 2871 - 315 / 2486), "basis points"),
         (f"{Q} revenue CAGR 2021-2024", 100 * ((2871 / 1968) ** (1 / 3) - 1), "percent"),
         (f"What is {Q}'s 2-year revenue CAGR to FY2024?", 100 * ((2871 / 2214) ** 0.5 - 1), "percent"),
+        (f"How did {Q}'s revenue compare with the previous year?", 385, "USD millions"),
+        (f"I suspect {Q} is growing faster than people think. What was 2024 revenue growth?", 100 * 385 / 2486, "percent"),
         # Averages, sums and shares
         (f"What was {Q}'s average revenue from 2022 to 2024?", (2871 + 2486 + 2214) / 3, "USD millions"),
         (f"What was the average of {Q}'s revenue in 2022 and 2024?", (2871 + 2214) / 2, "USD millions"),
@@ -73,6 +75,7 @@ Q = "Quillhaven"
         (f"What was {Q}'s DSO in 2024?", 365 * 485 / 2871, "days"),
         (f"What was {Q}'s 2024 gross margin in USD millions?", 1200, "USD millions"),
         # A stated formula wins
+        (f"Multiply {Q}'s 2024 capex by 2 and divide by revenue.", 2 * 212 / 2871, "ratio"),
         (f"What's {Q}'s 2024 upkeep score? By that I mean capex divided by D&A.", 212 / 126, "ratio"),
         (f"Compute the upkeep ratio for {Q} in 2024: (capex - D&A) / total assets", 86 / 3039, "ratio"),
         (f"To get ROA, divide net income by total assets. What is it for {Q} in 2024?", 401 / 3039, "ratio"),
@@ -216,6 +219,11 @@ def test_filters_stand_in_for_the_company_and_the_year(demo):
         (f"Let's look at {Q} in Portugal. What were sales in 2024?", "Portugal"),
         (f"What was {Q}'s revenue in 2024? I mean from licensing.", "licensing"),
         (f"What was {Q}'s revenue in 2024, leaving out acquisitions?", "leaving"),
+        (f"How much did {Q}'s suppliers spend on capex in 2024?", "suppliers"),
+        (f"Think about {Q}'s toy range. What were sales in 2024?", "toy range"),
+        (f"We want Nordic figures for {Q}. What was revenue in 2024?", "Nordic"),
+        (f"How much inventory did {Q} scrap in 2024?", "scrap"),
+        (f"What was {Q}'s 2024 net income, had there been no strike?", "strike"),
         (f"I need the obsolete part of {Q}'s inventory in 2024.", "obsolete"),
         (f"How much has {Q}'s revenue grown since 2023?", "Name the other period"),
         (f"What was {Q}'s revenue in 2024 in euros?", "no exchange rate"),
@@ -238,6 +246,17 @@ def test_it_abstains_and_says_why(demo, question, reason):
     answer = demo.ask(question)
     assert (answer.abstained, answer.value, answer.citations) == (True, None, []), answer.answer
     assert reason in answer.reason
+
+
+def test_a_pronoun_may_stand_for_a_part_of_the_figure(demo):
+    question = "I like subscriptions. How much revenue did Quillhaven get from those in 2024?"
+    assert demo.ask(question).value is None
+
+
+def test_words_that_were_set_aside_are_named(demo):
+    answer = demo.ask("I study helmets. How much revenue did Quillhaven muster in 2024?")
+    assert answer.value == 2871
+    assert answer.notes == ["Taken to make no difference: study, helmets, muster."]
 
 
 def test_an_abstention_shows_what_came_closest(demo):

@@ -16,7 +16,7 @@ from filinglake.answering.expressions import (
 )
 from filinglake.answering.figures.labels import find_label
 from filinglake.answering.figures.ledger import Finder, Ledger
-from filinglake.answering.figures.lines import line_items, name_of, rule_for
+from filinglake.answering.figures.lines import is_balance_item, line_items, name_of, rule_for
 from filinglake.answering.figures.periods import YEAR, Period
 from filinglake.answering.figures.quantities import (
     DAYS_IN_YEAR,
@@ -237,8 +237,7 @@ def _is_held(expression: Expression) -> bool:
     """Whether it is made of balances alone."""
     leaves = [part for part in parts(expression) if isinstance(part, Line | Label)]
     return bool(leaves) and all(
-        isinstance(leaf, Line) and line_items()[leaf.id].statements[0] == "balance"
-        for leaf in leaves
+        isinstance(leaf, Line) and is_balance_item(leaf.id) for leaf in leaves
     )
 
 

@@ -11,7 +11,7 @@ from filinglake.answering.figures.headings import (
     label_words,
     same_words,
 )
-from filinglake.answering.figures.lines import line_items
+from filinglake.answering.figures.lines import is_balance_item, line_items
 from filinglake.answering.figures.periods import Period
 from filinglake.answering.figures.rows import (
     Fact,
@@ -124,7 +124,7 @@ class _Matcher:
     def _names_line(self, row: Row, cell: Cell, headings: list[WordSet]) -> bool:
         item = line_items()[self._label.line or ""]
         sheet, is_held = row.sheet, is_balance(row, cell)
-        if kind_of(cell.unit) != item.unit or is_held != (item.statements[0] == "balance"):
+        if kind_of(cell.unit) != item.unit or is_held != is_balance_item(item.id):
             return False
         titles = [label_words(text)[1] for text in sheet.titles[:1]]
         return any(name <= words for name in self._line_names for words in (*headings, *titles))

@@ -54,6 +54,10 @@ def rule_for(id: str) -> Rule:
     return Rule(**{key: entry[key] for key in Rule.__slots__ if key in entry} | patterns)
 
 
+def is_balance_item(id: str) -> bool:
+    return id in line_items() and line_items()[id].statements[0] == "balance"
+
+
 def name_of(id: str) -> str:
     return line_data()["items"].get(id, {}).get("name") or id.replace("_", " ")
 

@@ -6,13 +6,15 @@ The calculator abstains over a word that it doesn't know, unless one of these ru
 from dataclasses import replace
 from itertools import pairwise
 
+from filinglake.answering.figures.lines import is_balance_item
 from filinglake.answering.questions.grammar import Tokens, kinds_in
 from filinglake.answering.questions.tokens import Token
-from filinglake.answering.questions.words import wording
+from filinglake.answering.questions.words import COMPANY, OWNER, wording
 from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 _SHORTEST_REMARK = 3
 _SPEAKERS = frozenset({"i", "we", "me", "us", "you", "my", "our"})
+_PRONOUNS = frozenset({"them", "there", "these", "those"})
 _DETERMINERS = frozenset({"the", "its", "their", "what", "how"})
 
 
@@ -33,6 +35,7 @@ def narrows(tokens: Tokens) -> bool:
         return True
     return any(
         (one.kind == "word" and known.parts.intersection(other.words))
+        or (one.text == OWNER and other.kind == "word")
         or (one.text == "in" and other.kind == "word" and other.text.istitle())
         for one, other in pairwise(tokens)
     )
@@ -52,8 +55,8 @@ def is_remark(clause: Tokens) -> bool:
     words = [word for token in clause for word in token.words]
     if "word" not in kinds_in(clause) or len(words) < _SHORTEST_REMARK or has_name(clause):
         return False
-    # A participle goes on about the figure: "leaving out acquisitions".
-    goes_on = clause[0].kind == "word" and words[0].endswith("ing")
+    # These go on about the figure: "had there been no strike", "leaving out acquisitions".
+    goes_on = words[0] == "had" or (clause[0].kind == "word" and words[0].endswith("ing"))
     changes = goes_on or set(words) & (known.solely | known.shifting)
     has_marks = kinds_in(clause) - {"word", "filler", "hyphen", "to", "and", "using", "question"}
     return not (narrows(clause) or changes or has_marks or words[0] in known.before_nouns)
@@ -67,6 +70,8 @@ def with_doubtful_fillers(clause: list[Token]) -> list[Token]:
         before, after = clause[at - 1], clause[at + 1] if at + 1 < len(clause) else Token("")
         is_name = token.text.istitle() and not is_in_title_case
         if is_name and after.kind == "word" and after.text.istitle():
+            return True
+        if before.text in wording().before_nouns and token.text in _PRONOUNS:
             return True
         if len(token.words) > 1 or token.words[0] in wording().grammar:
             return False
@@ -140,12 +145,14 @@ def _stands_apart(clause: Tokens, at: int) -> bool:
     after = clause[at + 1] if at + 1 < len(clause) else Token("")
     if after.kind in ("figure", "word", "hyphen") or after.text == "of":
         return False
-    is_command = not at and after.text in wording().after_commands
-    return is_command or before.text.lower() == "how" or _is_verb(clause, at)
+    opens = not at or before.text.lower() == "please"
+    is_command = opens and after.text in (*wording().after_commands, OWNER)
+    # A verb can make a flow of a balance: "How much inventory did it scrap?"
+    is_harmless_verb = _is_verb(clause, at) and not any(is_balance_item(t.id) for t in clause)
+    return is_command or before.text.lower() == "how" or is_harmless_verb
 
 
 def _is_verb(clause: Tokens, at: int) -> bool:
     helpers = {"did", "does", "do", "has", "have", "had"} & words_in(clause[:at])
-    return bool(helpers) and (
-        clause[at - 1].kind == "company" or clause[at - 1].text in ("it", "they")
-    )
+    follows_subject = at > 0 and clause[at - 1].text in (COMPANY, "it", "they")
+    return follows_subject and (bool(helpers) or clause[at].text.endswith("ed"))

@@ -1,6 +1,7 @@
 """Sorts a question's sentences into the request itself, definitions, hints and mere talk."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 
 from filinglake.answering.questions.asides import (
     has_name,
@@ -40,6 +41,8 @@ class Clauses:
     )
     hints: list[Token] = field(default_factory=list)
     """What follows "using", where that is no formula."""
+    talk: list[str] = field(default_factory=list)
+    """The unknown words that were set aside."""
 
 
 def sort_clauses(sentences: list[list[Token]]) -> Clauses:
@@ -61,7 +64,10 @@ def sort_clauses(sentences: list[list[Token]]) -> Clauses:
         main += defined[-1][0] or defined[-1][1]  # "DSO = ... Calculate it."
     subject = [token for token in main if signature([token]) or token.kind == "ratio"]
     named = [(name if signature(name) else subject, formula) for name, formula in defined]
-    return Clauses(main, {signature(name): (name, formula) for name, formula in named}, hints)
+    definitions = {signature(name): (name, formula) for name, formula in named}
+    read = {token.text for token in chain(main, *chain(*named)) if token.kind != "loose"}
+    talk = [t.text for t in chain(*rest) if t.kind == "word" and t.text not in read]
+    return Clauses(main, definitions, hints, talk)
 
 
 def _is_request(tokens: Tokens) -> bool:
@@ -128,7 +134,7 @@ def _defining(tokens: Tokens) -> int | None:
                 split(after, ["comma"])[0]
             )
             is_called = has_operand(before) or words_in(before) & {"it", "this"}
-            if is_led or (is_formula and is_called and not asks):
+            if is_led or (is_formula and is_called and not asks and "figure" in kinds_in(after)):
                 return at
     return None
 

@@ -17,7 +17,7 @@ from filinglake.answering.expressions import (
     parts,
     read_formula,
 )
-from filinglake.answering.figures.lines import line_items
+from filinglake.answering.figures.lines import is_balance_item, line_items
 from filinglake.answering.questions.tokens import OPERANDS, OPERATORS, Token, whens_in
 from filinglake.answering.questions.words import content_words, wording, words_of
 from filinglake.answering.results import NoAnswerError
@@ -39,6 +39,7 @@ _JOINS = {
     "difference": ("subtracted", ("and", "versus")),
     "ratio": ("compared", ("to", "and", "versus")),
     "dividing": ("compared", ("by",)),
+    "multiplying": ("times", ("by",)),
     "subtracting": ("from", ("source",)),
 }
 _ATOMS = (*OPERANDS, "number")
@@ -292,7 +293,7 @@ class Grammar:
         id = token.id
         if "paid" in kinds:
             id = wording().paid.get(id, id)
-            if id in line_items() and line_items()[id].statements[0] == "balance":
+            if is_balance_item(id):
                 raise NoAnswerError(
                     f"The statements show {token.text}, but not what was paid for it."
                 )

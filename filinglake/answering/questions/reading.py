@@ -19,7 +19,13 @@ from filinglake.answering.questions.tokens import (
     whens_in,
 )
 from filinglake.answering.questions.typos import mended
-from filinglake.answering.questions.words import COMPANY, without_possessives, wording
+from filinglake.answering.questions.words import (
+    COMPANY,
+    OWNER,
+    STAND_INS,
+    without_possessives,
+    wording,
+)
 from filinglake.answering.results import NoAnswerError
 from filinglake.retrieval.routing.directory import Directory
 from filinglake.retrieval.routing.mentions import find_mentions
@@ -29,8 +35,8 @@ from filinglake.retrieval.understanding.spelling import spell_out
 
 _OTHER_NAME = re.compile(
     rf"\((?:formerly|previously known|now|f/k/a|aka|also known)[^()]*\)"
-    rf"|,? formerly (?:known as )?{COMPANY},?"
-    rf"|\((?:(?:ticker|nyse|nasdaq)\W*)?{COMPANY}\)",
+    rf"|,? formerly (?:known as )?{STAND_INS.pattern},?"
+    rf"|\((?:(?:ticker|nyse|nasdaq)\W*)?{STAND_INS.pattern}\)",
     re.IGNORECASE,
 )
 _ABBREVIATED = re.compile(r"(?:inc|corp|co|ltd|cos)$", re.IGNORECASE)
@@ -53,9 +59,7 @@ _PHRASES_OF_A_SUM = frozenset({"count", "quantity", "cagr", "growth", "share", "
 
 def read_request(question: str, directory: Directory, is_in_lake: Callable[[str], bool]) -> Request:
     """`is_in_lake` tells a word that filings use from a typo."""
-    question = _SCRIPT_CHANGE.sub(
-        " ", unicodedata.normalize("NFKC", question).replace(COMPANY, " ")
-    )
+    question = _SCRIPT_CHANGE.sub(" ", STAND_INS.sub(" ", unicodedata.normalize("NFKC", question)))
     question = " ".join(_OWN_LINE.sub("; ", question).split())
     request = Request(question)
     text = mended(_without_companies(question, directory, request), is_in_lake)
@@ -67,7 +71,7 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
     text = spell_out(without_instructions(text))[0]
     said = sentences(plain_signs(without_possessives(text)))
     if sum(map(len, said)) > _MOST_TOKENS:
-        request.subject = text.replace(COMPANY, "")
+        request.subject = STAND_INS.sub("", text)
         request.problem = f"It has over {_MOST_TOKENS} words, too many to read as a calculation."
         return request
     clauses = sort_clauses(said)
@@ -88,7 +92,7 @@ def read_request(question: str, directory: Directory, is_in_lake: Callable[[str]
     request.names_figure = "figure" in kinds or bool(clauses.definitions)
     first = next((t for t in main if t.kind in (*OPERANDS, *OPERATORS)), Token(""))
     request.goes_on = first.kind in OPERATORS and (first.kind != "share" or first.words[0] == "as")
-    request.loose_words = [token.text for token in main if token.kind == "loose"]
+    request.loose_words = list(dict.fromkeys(clauses.talk))
     request.states_formula = bool(clauses.definitions) or ("open" in kinds and has_operator(main))
     request.other_words = [token.text for token in main if token.kind == "word"]
     if "percent" in kinds and not request.presentation.form:
@@ -134,7 +138,7 @@ def _without_companies(question: str, directory: Directory, request: Request) ->
         request.companies[:0] = [c for c in mention.companies if c not in request.companies]
         rest = question[mention.end :]
         rest = rest.removeprefix(".") if _ABBREVIATED.search(mention.text) else rest
-        question = f"{question[: mention.start]} {COMPANY}{rest}"
+        question = f"{question[: mention.start]} {OWNER if mention.possessive else COMPANY}{rest}"
     return question
 
 

@@ -82,7 +82,7 @@ def _read(grammar: Grammar, clauses: Clauses, request: Request) -> Reading:
     else:
         whens = whens_in(tokens)
         tokens, outer = _without_operation(tokens, len(whens))
-        operation = operation_in(outer, len(whens))
+        operation = operation_in(outer, len(whens) + request.has_only_a_base)
         if operation == "change" and "which" in kinds_in(tokens):
             operation = None
         figures = [grammar.expression(part) for part in _listed(tokens)]

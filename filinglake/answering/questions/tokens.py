@@ -10,7 +10,9 @@ from filinglake.answering.questions.words import (
     COMPANY,
     IN_NAMES,
     LINKING,
+    OWNER,
     PIECE,
+    STAND_INS,
     Entry,
     Words,
     name_key,
@@ -35,6 +37,7 @@ _MARKS = {
     "-": "hyphen",
     "−": "dash",
     COMPANY: "company",
+    OWNER: "company",
 }
 _NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?")
 # Linking words make a name longer than its key.
@@ -99,7 +102,7 @@ def _phrases(text: str, names: Mapping[Words, Entry]) -> Iterator[Token]:
         written = text[pieces[at].start() : pieces[end - 1].end()]
         if entry:
             kind = "word" if entry.kind == "inexact" else entry.kind
-            yield Token(kind, " ".join(written.replace(COMPANY, "").split()), entry.value)
+            yield Token(kind, " ".join(STAND_INS.sub("", written).split()), entry.value)
         elif _NUMBER.fullmatch(written):
             yield Token("number", written, number=float(written.replace(",", "")))
         else:

@@ -16,16 +16,17 @@ from filinglake.retrieval.vocabulary.catalog import vocabulary
 
 Words = tuple[str, ...]
 
-COMPANY = "\ue000"
-"""Stands in a question where a company's name stood."""
+COMPANY, OWNER = "\ue000", "\ue001"
+"""These stand in a question where a company's name stood: the second if it had an "'s"."""
+STAND_INS = re.compile(f"[{COMPANY}{OWNER}]")
 # Left out of figures' names, so that "cash from operations" is also "cash of the operations".
 LINKING = frozenset(
-    {"a", "an", "by", "for", "from", "in", "its", "of", "on", "the", ",", "-", COMPANY}
+    {"a", "an", "by", "for", "from", "in", "its", "of", "on", "the", ",", "-", COMPANY, OWNER}
 )
 # "How much cash did it generate from operations?" holds that name too.
 IN_NAMES = LINKING | {"did", "do", "does", "generate", "generated", "produce", "provided", "get"}
 
-PIECE = re.compile(rf"\d+(?:,\d{{3}})*(?:\.\d+)?(?![^\W_])|[^\W_]+|[-−+*/%(),^&={COMPANY}]")
+PIECE = re.compile(rf"\d+(?:,\d{{3}})*(?:\.\d+)?(?![^\W_])|[^\W_]+|[-−+*/%(),^&={COMPANY}{OWNER}]")
 _POSSESSIVE = re.compile(r"['’]s\b|(?<=s)['’]")
 _BRITISH = re.compile(r"(?<=[a-z]{3})is(?=ation|ed$)")
 _NOT_PLURALS = frozenset(
@@ -71,7 +72,7 @@ class Wording:
     def __init__(self) -> None:
         data = tomllib.loads(Path(__file__).with_name("wording.toml").read_text("utf-8"))
         known = vocabulary()
-        self.fillers = frozenset(map(singular, data["fillers"].split())) | {COMPANY}
+        self.fillers = frozenset(map(singular, data["fillers"].split()))
         self.filler_terms = frozenset(terms(" ".join(self.fillers)))
         self.grammar = frozenset(map(singular, data["grammar"].split()))
         self.chat = frozenset(map(singular, data["chat"].split()))
