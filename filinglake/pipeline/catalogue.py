@@ -59,13 +59,13 @@ def fates(plan: Plan) -> str:
         SELECT i.input_id, i.input_hash, i.name, CASE
             WHEN q.input_id IS NOT NULL THEN 'quarantined'
             WHEN r.filing_id IS NOT NULL THEN 'removed'
-            WHEN w.input_id IS NOT NULL AND f.input_hash = i.input_hash THEN 'indexed'
+            WHEN w.input_id = i.input_id AND f.input_hash = i.input_hash THEN 'indexed'
             WHEN COALESCE(i.refusal, o.outcome) = 'skipped' THEN 'skipped'
-            WHEN w.input_id IS NOT NULL THEN 'pending'
+            WHEN w.input_id = i.input_id THEN 'pending'
             WHEN s.input_id IS NULL THEN 'superseded'
             WHEN o.outcome = 'quarantined' AND s.added < last.added THEN 'superseded'
             WHEN o.outcome = 'quarantined' THEN 'lost'
-            WHEN other.filing_id IS NOT NULL THEN 'alias'
+            WHEN w.filing_id IS NOT NULL THEN 'alias'
             ELSE 'lost' END AS fate
         FROM inputs i
         JOIN (SELECT location, MAX(added) AS added FROM inputs GROUP BY location) last
@@ -75,5 +75,4 @@ def fates(plan: Plan) -> str:
         LEFT JOIN removals r ON i.filing_id = r.filing_id
         LEFT JOIN filings f ON i.filing_id = f.filing_id
         LEFT JOIN ({_STANDING}) s ON i.input_id = s.input_id
-        LEFT JOIN ({wanted(plan)}) w ON i.input_id = w.input_id
-        LEFT JOIN ({wanted(plan)}) other ON i.filing_id = other.filing_id"""
+        LEFT JOIN ({wanted(plan)}) w ON i.filing_id = w.filing_id"""

@@ -14,8 +14,12 @@ from filinglake.storage.lock import check_lock
 from filinglake.storage.releases import TableVersion
 from filinglake.storage.schemas import ALL_TABLES, EMBEDDINGS, Table
 
-# A pinned release may be older than Delta's 30 days of log, which it needs to be read.
-_PROPERTIES = {"delta.enableExpiredLogCleanup": "false"}
+_PROPERTIES = {
+    # A pinned release may be older than Delta's 30 days of log, which it needs to be read.
+    "delta.enableExpiredLogCleanup": "false",
+    # Each scan replays the commits since the last checkpoint. delta-rs would let 100 gather.
+    "delta.checkpointInterval": "10",
+}
 _PARQUET: dict[str, Any] = {
     "compression": "ZSTD",
     "compression_level": 1,

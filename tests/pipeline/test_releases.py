@@ -66,6 +66,13 @@ def test_a_candidate_stands_beside_the_live_release_until_it_is_promoted(own_lak
     assert "candidate" not in {row["state"] for row in run(own_lake, "status")["releases"]}
 
 
+def test_a_table_gets_a_checkpoint_before_its_log_slows_each_query(own_lake):
+    warehouse = Warehouse(LakeFiles.at(own_lake))
+    for number in range(10):
+        record_removals(warehouse, [str(number)], "removed")
+    assert list(own_lake.glob("tables/removals/_delta_log/*.checkpoint.parquet"))
+
+
 def test_vacuum_spares_pinned_and_recent_releases(own_lake, tmp_path):
     first = Lake.open(own_lake).table("pages")
     run(own_lake, "pin")
@@ -77,7 +84,7 @@ def test_vacuum_spares_pinned_and_recent_releases(own_lake, tmp_path):
     unused = {"model": ["retired"], "text_hash": ["a"], "prefix": ["a"], "vector": [[1.0]]}
     warehouse.replace(EMBEDDINGS, [], pa.table(unused, EMBEDDINGS.schema))
 
-    settings = ("--set=build.keep_releases=1", "--set=operations.keep_run_days=0")
+    settings = ("--set=build.keep_releases=2", "--set=operations.keep_run_days=0")
     done = run(own_lake, "maintain", *settings)
 
     assert column(own_lake, "embeddings", "model") == []
