@@ -6,7 +6,7 @@ from typing import Protocol
 
 from filinglake.errors import FilinglakeError, UsageError
 from filinglake.index.interface import IndexState, IndexUpdate, SearchIndex
-from filinglake.index.states import FORMAT, REBUILD, common_fields
+from filinglake.index.states import CLUSTER_ID_FILE, FORMAT, REBUILD, common_fields
 from filinglake.settings.index import IndexSettings
 from filinglake.storage.files import LakeFiles
 
@@ -46,8 +46,11 @@ def can_extend(files: LakeFiles, settings: IndexSettings, state: IndexState) -> 
 
 def drop_unused(files: LakeFiles, settings: IndexSettings, kept: Sequence[IndexState]) -> None:
     """Delete all that no kept state needs, unfinished updates included."""
-    # A cluster is contacted only by a lake that is set to use it.
-    for name in sorted({"embedded", settings.backend}):
+    names = {"embedded", settings.backend}
+    # A lake that has left Elasticsearch contacts it until its last index there is gone.
+    if settings.url and files.exists(CLUSTER_ID_FILE):
+        names.add("elasticsearch")
+    for name in sorted(names):
         states = [state for state in kept if state["backend"] == name]
         _backend(name, files, settings).drop_unused(states)
 

@@ -1,6 +1,6 @@
 """What the states of both indexes have in common."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import Stemmer
 
@@ -10,6 +10,7 @@ from filinglake.index.terms import TERMS_VERSION
 
 _LAYOUT_VERSION = 2  # Raise it when the embedded files or the Elasticsearch mappings change.
 FORMAT = f"{_LAYOUT_VERSION}.{TERMS_VERSION}"
+CLUSTER_ID_FILE = "elasticsearch.id"  # The lake has it while it may own indices in a cluster.
 REBUILD = "Run `filinglake build` to rebuild the index from the lake's tables."
 
 
@@ -28,5 +29,5 @@ def check_count(found: int, expected: int, what: str) -> None:
 
 def in_order(keys: Sequence[PageKey], found: Iterable[IndexedPage]) -> list[IndexedPage]:
     """The pages in the order asked for, without those that the index does not hold."""
-    pages: Mapping[PageKey, IndexedPage] = {page.key: page for page in found}
+    pages = {page.key: page for page in found}
     return [pages[key] for key in keys if key in pages]

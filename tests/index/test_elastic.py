@@ -157,6 +157,18 @@ def test_lakes_on_one_cluster_leave_each_other_alone(elastic, tmp_path):
 
 
 @slow
+def test_a_lake_that_left_the_cluster_clears_it_and_then_needs_it_no_more(elastic, client):
+    state = elastic.build(filing("a"))
+    left = replace(elastic, settings=elastic.settings.model_copy(update={"backend": "embedded"}))
+    left.keep(state)
+    assert elastic.can_extend(state)
+    left.keep()
+    assert not client.indices.get_alias(index=f"{elastic.settings.prefix}-*").body
+    # This address would be refused if it were used.
+    replace(left, settings=left.settings.model_copy(update={"url": "unusable"})).keep()
+
+
+@slow
 def test_dropping_deletes_rows_and_indices(elastic, client):
     elastic.build(filing("other"))
     first = elastic.build(filing("a") + filing("b"))

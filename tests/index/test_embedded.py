@@ -184,6 +184,18 @@ def test_reading_needs_no_write_access_and_no_heavy_import():
 
 
 @pytest.mark.slow
+def test_a_store_that_refuses_the_index_is_named(embedded_on_s3, tmp_path):
+    state, files = embedded_on_s3.build(filing("a")), embedded_on_s3.files
+    refused = Lake(
+        LakeFiles.at(files.uri, files.options | {"aws_secret_access_key": "wrong"}),
+        IndexSettings(cache_dir=tmp_path / "other cache"),
+    )
+    for attempt in (refused.open, refused.can_extend):
+        with pytest.raises(FilinglakeError, match=r"storage\.secret_access_key"):
+            attempt(state)
+
+
+@pytest.mark.slow
 def test_another_machine_reads_an_s3_lake_through_its_cache(embedded_on_s3, tmp_path):
     writer = embedded_on_s3
     cache = tmp_path / "other cache"

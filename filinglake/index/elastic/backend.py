@@ -1,6 +1,5 @@
 """The Elasticsearch index of one lake. A build from nothing gets three indices of its own."""
 
-import hashlib
 import uuid
 from collections.abc import Sequence
 from functools import partial
@@ -20,11 +19,11 @@ from filinglake.index.elastic.layout import (
 from filinglake.index.elastic.reader import ElasticIndex
 from filinglake.index.elastic.update import ElasticUpdate
 from filinglake.index.interface import IndexState
-from filinglake.index.states import common_fields
+from filinglake.index.states import CLUSTER_ID_FILE, common_fields
 from filinglake.settings.index import IndexSettings
 from filinglake.storage.files import LakeFiles
+from filinglake.storage.hashing import content_hash
 
-_ID_FILE = "elasticsearch.id"
 _SEARCH_RETRY_SECONDS = 1  # Someone is waiting.
 
 
@@ -65,6 +64,8 @@ class ElasticBackend:
         for name in {state["name"] for state in kept}:
             if all(index_name(name, kind) in held for kind in KINDS):
                 self._drop_rows(name, [state for state in kept if state["name"] == name])
+        if not kept and self._settings.backend != "elasticsearch":
+            self._files.delete(CLUSTER_ID_FILE)
 
     def _drop_rows(self, name: str, kept: list[IndexState]) -> None:
         indices = Indices(self._connection, name)
@@ -92,11 +93,11 @@ class ElasticBackend:
         from its copy.
         """
         try:
-            lake_id = self._files.read(_ID_FILE)
+            lake_id = self._files.read(CLUSTER_ID_FILE)
         except FileNotFoundError:
             lake_id = uuid.uuid4().hex.encode()
-            self._files.write(_ID_FILE, lake_id)
-        owner = hashlib.sha256(lake_id + self._files.uri.encode()).hexdigest()[:12]
+            self._files.write(CLUSTER_ID_FILE, lake_id)
+        owner = content_hash(lake_id + self._files.uri.encode())[:12]
         return f"{self._settings.prefix}-{owner}-"
 
 

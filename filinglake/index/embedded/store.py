@@ -1,16 +1,20 @@
 """Where parts are kept: in the lake, with a copy on disk if the lake is in object storage."""
 
-import hashlib
 import os
 import shutil
 import uuid
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
+
+from platformdirs import user_cache_path
 
 from filinglake.errors import FilinglakeError
 from filinglake.settings.index import IndexSettings
 from filinglake.storage.files import LakeFiles
+from filinglake.storage.hashing import text_hash
 
 _PREFIX = "index"
 
@@ -23,11 +27,8 @@ class PartStore:
         if files.folder:
             self._root = files.folder / _PREFIX
         else:
-            from platformdirs import user_cache_path
-
-            lake = hashlib.sha256(files.uri.encode()).hexdigest()[:16]
             cache = settings.cache_dir or user_cache_path("filinglake") / _PREFIX
-            self._root = cache.expanduser().resolve() / lake
+            self._root = cache.expanduser().resolve() / text_hash(files.uri)
         self._cache_is_tidy = False
 
     @contextmanager
@@ -59,12 +60,11 @@ class PartStore:
         path = self._root / part / name
         if not self._files.folder and not path.exists():
             self._tidy_cache()
-            content = self._files.store.get(f"{_PREFIX}/{part}/{name}")
             path.parent.mkdir(parents=True, exist_ok=True)
             partial = path.with_name(uuid.uuid4().hex)
             try:
-                with partial.open("wb") as file:
-                    file.writelines(content.stream())
+                with self._files.explained(), partial.open("wb") as file:
+                    file.writelines(self._files.store.get(f"{_PREFIX}/{part}/{name}").stream())
                 _sync(partial)
                 partial.replace(path)
             finally:
@@ -73,11 +73,10 @@ class PartStore:
 
     def sizes(self) -> dict[str, int]:
         """The bytes that the lake holds of each part, finished or not."""
-        sizes: dict[str, int] = {}
-        for page in self._files.store.list(_PREFIX):
-            for entry in page:
-                part = entry["path"].split("/")[1]
-                sizes[part] = sizes.get(part, 0) + entry["size"]
+        sizes: Counter[str] = Counter()
+        with self._files.explained():
+            for entry in chain.from_iterable(self._files.store.list(_PREFIX)):
+                sizes[entry["path"].split("/")[1]] += entry["size"]
         return sizes
 
     def keep_only(self, parts: set[str]) -> None:
