@@ -1,6 +1,7 @@
 """Release records, and the one file that says which of them is live."""
 
 import os
+import re
 from datetime import datetime
 from typing import Any
 
@@ -13,6 +14,7 @@ from filinglake.storage.lock import holder_token, write_fenced
 
 FORMAT_VERSION = 1
 HEAD_FILE = "filinglake.json"
+_RECORD = re.compile(r"releases/(\d+)\.json")
 MODELS_FOLDER = "models"
 # Records name a model in the lake without the lake's own path, so that the lake can move.
 _OWN_MODEL = f': "$LAKE/{MODELS_FOLDER}/'.encode()
@@ -108,7 +110,8 @@ class Releases:
 
     def numbers(self) -> list[int]:
         last = self.head().last_number
-        stored = (int(path.removeprefix("releases/")[:-5]) for path in self.files.list("releases"))
+        records = filter(None, map(_RECORD.fullmatch, self.files.list("releases")))
+        stored = (int(record[1]) for record in records)
         # A higher number is the record of a build that died before it published.
         return sorted(number for number in stored if number <= last)
 
