@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -108,11 +109,15 @@ def main() -> None:
             subprocess.run(build, check=True, capture_output=True)
             time.sleep(_AFTERMATH_SECONDS)
 
-        phases = {"At rest": lambda: time.sleep(arguments.seconds), "During a publish": publish}
+        rest = partial(time.sleep, arguments.seconds)
         print(f"| {CLIENTS} clients | Requests | Failed | Per second | p50 | p95 | Releases |")
         print("|---|--:|--:|--:|--:|--:|---|")
-        with serving(lake) as url:
-            for name, phase in phases.items():
+        for name, phase, *options in (
+            ("At rest", rest),
+            ("At rest, without the heavy stage", rest, '--set=retrieval.skip=["heavy"]'),
+            ("During a publish", publish),
+        ):
+            with serving(lake, *options) as url:
                 started = time.perf_counter()
                 with clients(url, questions) as replies:
                     phase()
