@@ -181,12 +181,12 @@ def test_the_job_keeps_its_answers_even_if_one_query_is_refused(recording, queri
     assert answering_job.execute_in_process(config).success
 
 
-def test_asking_loads_no_heavy_library(lexical_lake):
+def test_asking_loads_no_heavy_library(own_lake):
     code = (
         "import sys; from filinglake_app.cli import main; main(sys.argv[1:]);"
-        "print({'dagster', 'mlflow', 'pyspark', 'torch', 'httpx'} & set(sys.modules))"
+        "print({'dagster', 'mlflow', 'pyspark', 'torch', 'httpx', 'pandas'} & set(sys.modules))"
     )
-    command = ["-c", code, "ask", REVENUE, "--lake", lexical_lake, "--set=answering.audit=false"]
+    command = ["-c", code, "ask", REVENUE, "--lake", own_lake]
     out = subprocess.run([sys.executable, *command], capture_output=True, text=True).stdout
     assert "2,871" in out
     assert out.endswith("set()\n")

@@ -1,12 +1,9 @@
 """The strategies and the command, on lakes built from the demo's filings."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pytest
 
 from filinglake.lake import Lake
+from tests.answering.endpoint import scripted
 from tests.lakes import call
 
 RECALL = "How much did Tidewhistle's chowder recall cost?"
@@ -66,19 +63,8 @@ def endpoint():
     """A stand-in for a language model, which always imagines the same two passages."""
     texts = ["We recalled chowder, at a cost of $77 million.", "The bakery closes, ending jobs."]
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
-            reply = {"choices": [{"message": {"content": json.dumps({"texts": texts})}}]}
-            self.send_response(200)
-            self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        url = f"http://127.0.0.1:{server.server_port}/v1"
-        yield {"language.url": url, "language.model": "stand-in", "language.cache": False}
-        server.shutdown()
+    with scripted(lambda request: {"texts": texts}) as server:
+        yield {"language.url": server.url, "language.model": "stand-in", "language.cache": False}
 
 
 @pytest.mark.slow

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from filinglake.errors import FilinglakeError, UsageError
+from filinglake.index.interface import Filter
 from filinglake.models.reranker import OnnxReranker, load_reranker
 from filinglake.settings.retrieval import RetrievalSettings
 from filinglake.settings.root import Choices
@@ -140,7 +141,7 @@ def test_splade_ranks_by_the_product_of_its_vectors(tmp_path, index):
         return model(**tokenizer(text, return_tensors="pt")).logits.relu().log1p().amax(dim=1)[0]
 
     found = searcher(index, retrieval__splade_model=str(tmp_path)).search(
-        "lawsuit", 50, strategy="splade", year=2021
+        "lawsuit", 50, strategy="splade", within=Filter(fiscal_years=[2021])
     )
     scores = [float(vector("lawsuit") @ vector(hit.text)) for hit in found.hits]
     assert scores == sorted(scores, reverse=True)
