@@ -19,6 +19,7 @@ from statistics import mean
 import pyarrow as pa
 from elasticsearch import Elasticsearch
 
+from filinglake.garbage import collect_rarely
 from filinglake.index.backends import begin_update, drop_unused
 from filinglake.index.rows import INDEX_ROWS
 from filinglake.lake import Lake
@@ -29,12 +30,13 @@ from filinglake.pipeline.stages.chunk import chunk_pages, chunk_stage
 from filinglake.pipeline.stages.embed import embed_texts
 from filinglake.pipeline.stages.parse import parse_stage
 from filinglake.pipeline.stages.reading import read_input
-from filinglake.pipeline.steps import PAGE_OF_KEYS
+from filinglake.pipeline.steps import most_filings
 from filinglake.settings.index import IndexSettings
 from filinglake.storage.delta import Query
 from filinglake.storage.files import LakeFiles
 from filinglake.storage.raw import get_raw
 from filinglake.storage.schemas import EMBEDDINGS
+from spark_jobs.engine import COMMIT_SCALE
 
 # Assumptions, rounded from published counts.
 YEARS = 32
@@ -43,6 +45,7 @@ REPORTS_A_YEAR = {"10-K": 8_000, "10-Q": 19_000, "8-K": 70_000, "20-F": 1_000}
 ALL_FILINGS = 20_000_000
 PAGES_OF_OTHER_FORMS = 5  # Many are XML, and have none.
 SHARD_BYTES = 40e9
+CLUSTER_CORES = 256
 
 _EVERY_NTH_FILING = 6
 _TEXTS_TIMED = 500
@@ -156,8 +159,9 @@ def report(sample: Sample) -> None:
         )
     scan = _VECTOR_SCANS * sample.seconds["One scan of the vectors"] / 3600
     work = sum(sample.seconds.values()) / 3600 - scan / _VECTOR_SCANS
+    at_a_time = most_filings(CLUSTER_CORES * COMMIT_SCALE)
     # The table grows as the backfill goes, so on average half of it is read.
-    scans = [filings / PAGE_OF_KEYS * scan * pages / 2 for filings, pages in scopes]
+    scans = [filings / at_a_time * scan * pages / 2 for filings, pages in scopes]
     row("All scans of a backfill, core-hours", "", *scans)
     row(
         "Backfill, core-hours", "", *(s + work * p for s, (_, p) in zip(scans, scopes, strict=True))
@@ -176,6 +180,7 @@ def main() -> None:
     parser.add_argument("lake")
     parser.add_argument("url")
     arguments = parser.parse_args()
+    collect_rarely()
     sample = Sample(Lake.open(arguments.lake))
     sample.measure_stages()
     sample.measure_files()

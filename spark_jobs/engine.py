@@ -24,9 +24,11 @@ from spark_jobs.session import is_local, start_session
 from spark_jobs.tables import SparkTables
 
 # A commit costs seconds here, so a core does this many times the local engine's work between two.
-_COMMIT_SCALE = 8
+COMMIT_SCALE = 8
 # Bytes predict time only roughly, and many tasks even that out. Each costs a fifth of a second.
 _TASKS_PER_CORE = 8
+# Of `spark.driver_query_mb`. A stage's input must be sent out again, so little of it is read here.
+_SHARE_FOR_SOURCES = 1 / 64
 _MOST_LOG_PARTITIONS = 50  # Delta's default, which is far too many for a few cores.
 
 
@@ -47,7 +49,7 @@ class SparkEngine:
 
     @property
     def commit_scale(self) -> int:
-        return self._cores() * _COMMIT_SCALE
+        return self._cores() * COMMIT_SCALE
 
     @explained()
     def rows(self, query: Query) -> list[dict[str, Any]]:
@@ -71,7 +73,7 @@ class SparkEngine:
     @explained()
     def apply(self, stage: Stage, work: Work, advance: Advance) -> dict[str, int]:
         with ExitStack() as held:
-            results = held.enter_context(_cached(self._query(Query(stage.source(work)))))
+            results = held.enter_context(_cached(self._source(stage, work)))
             count = self._task_count(stage, work) if stage.function else 1
             finished = held.enter_context(
                 counting_tasks(self.session.sparkContext, count, work.weight, advance)
@@ -132,15 +134,25 @@ class SparkEngine:
             self._tables = SparkTables(session, self.warehouse)
         return self._tables
 
-    def _suits_driver(self, query: Query) -> bool:
+    def _suits_driver(self, query: Query, share: float = 1) -> bool:
         """Spark takes a second over any query, and a build asks dozens whose rows come here."""
-        return self.warehouse.bytes_behind(query) < self._settings.spark.driver_query_mb * 2**20
+        limit = share * self._settings.spark.driver_query_mb * 2**20
+        return self.warehouse.bytes_behind(query) < limit
+
+    def _source(self, stage: Stage, work: Work) -> DataFrame:
+        query = Query(stage.source(work))
+        if self._suits_driver(query, _SHARE_FOR_SOURCES):
+            return self._sized().session.createDataFrame(self._driver.source(stage, work))
+        return self._query(query)
 
     def _cores(self) -> int:
         """As of now: a cluster's executors come and go."""
         return self.session.sparkContext.defaultParallelism
 
     def _query(self, query: Query) -> DataFrame:
+        return self._sized().query(query)
+
+    def _sized(self) -> SparkTables:
         cores = self._cores()
         sized = {
             "spark.sql.shuffle.partitions": cores,
@@ -149,7 +161,7 @@ class SparkEngine:
         for name, value in sized.items():
             if name not in self._settings.spark.conf:
                 self.session.conf.set(name, value)
-        return self._started().query(query)
+        return self._started()
 
     def _task_count(self, stage: Stage, work: Work) -> int:
         """Whole rounds, so that no core is idle in the last one."""

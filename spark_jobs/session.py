@@ -19,8 +19,11 @@ _SESSION = {
     "spark.sql.inMemoryColumnarStorage.compressed": "false",
     # Otherwise generated code looks for each of its classes at the driver, by a request.
     "spark.sql.artifact.isolation.enabled": "false",
-    # Floats hardly repeat, and hashing them takes longer than writing them.
+    "spark.hadoop.parquet.compression.codec.zstd.level": "1",
+    # Nothing reads these of a vector's floats, and they take longer than writing the floats.
     "spark.hadoop.parquet.enable.dictionary#vector.list.element": "false",
+    "spark.hadoop.parquet.column.statistics.enabled#vector.list.element": "false",
+    "spark.hadoop.parquet.size.statistics.enabled": "false",
     "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     # Rows can be whole pages with their chunks and vectors.
     "spark.sql.execution.arrow.maxRecordsPerBatch": "1024",
