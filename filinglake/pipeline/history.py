@@ -55,6 +55,16 @@ def roll_back(releases: Releases, to: str | None = None) -> tuple[Release, Relea
     return undone, target
 
 
+def settings_that_differ(one: Release, other: Release) -> list[str]:
+    ours, theirs = (Settings(**each.settings).model_dump() for each in (one, other))
+    return [
+        f"{section}.{key}"
+        for section, values in ours.items()
+        for key in values
+        if values[key] != theirs[section][key]
+    ]
+
+
 def set_pinned(releases: Releases, name: str | None, *, pinned: bool) -> int:
     number, head = releases.number_of(name), releases.head()
     head.pinned = sorted({*head.pinned, number} if pinned else {*head.pinned} - {number})

@@ -45,7 +45,7 @@ class LocalEngine:
             rows = self.source(stage, work)
             advance(work.weight)
         else:
-            begun = self._begun and self._begun.pop(self._identity(stage, work), None)
+            begun = self._begun.pop(self._identity(stage, work), None)
             results = _results(begun or self._submit(stage, work), work.weight, advance)
             rows = pa.Table.from_batches(results, stage.result_schema)
         written = {}

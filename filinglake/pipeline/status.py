@@ -57,10 +57,13 @@ def _following(edgar: EdgarSettings) -> dict[str, Any] | None:
 
 
 def _working_state(plan: Plan) -> dict[str, Any]:
+    unpublished = plan.unpublished("filings")
     waiting = {
         "parse": parse_stage(plan).pending,
-        "index": lacking(plan, "page_index") if plan.base else _weightless("filings"),
-        "publish": _weightless(f"({plan.unpublished('filings')})"),
+        # After a rollback the tables have other chunks, but the live release lacks nothing.
+        "index": f"""SELECT l.* FROM ({lacking(plan, "page_index")}) l
+                     LEFT SEMI JOIN ({unpublished}) u ON l.filing_id = u.filing_id""",
+        "publish": _weightless(f"({unpublished})"),
         "remove": _weightless(f"""(
             SELECT f.filing_id FROM {"published_filings" if plan.base else "filings"} f
             LEFT ANTI JOIN ({wanted(plan)}) w ON f.filing_id = w.filing_id)"""),

@@ -14,7 +14,7 @@ from filinglake.storage.schemas import REMOVALS
 from filinglake_app.commands.build import describe_counts
 from filinglake_app.edgar_flags import named_companies, tell_if_overruled
 from filinglake_app.options import choices_of, location_of
-from filinglake_app.output import DONE, counted, show, show_json
+from filinglake_app.output import DONE, counted, show, show_json, tell
 
 
 def promote(args: Namespace) -> int:
@@ -33,6 +33,8 @@ def promote(args: Namespace) -> int:
 def rollback(args: Namespace) -> int:
     with writing(location_of(args), choices_of(args)) as releases:
         undone, live = history.roll_back(releases, args.release)
+    if names := history.settings_that_differ(undone, live):
+        tell(f"note: These settings went back too: {', '.join(names)}.")
     return _report_live(args, f"Set release {undone.number} aside.", live, undone=undone.number)
 
 

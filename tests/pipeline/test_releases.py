@@ -45,7 +45,9 @@ def test_the_next_build_does_not_undo_a_rollback_of_settings(own_lake, tmp_path)
     assert build(own_lake, "--config", config)["parsed"] == 0
     assert longest_chunk(own_lake) <= 40
 
-    assert run(own_lake, "rollback")["release"] == 1
+    undone = call("rollback", "--lake", own_lake, "--json")
+    assert (undone.json["release"], "too: chunking.max_tokens." in undone.err) == (1, True)
+    assert set(run(own_lake, "status")["pending"].values()) == {0}
     assert contents(own_lake) == before
     build(own_lake, "--config", config)
     assert contents(own_lake) == before
