@@ -163,16 +163,21 @@ class Warehouse:
         # Appending is much cheaper than replacing, and is all that new filings need.
         held = holding(table, keys)
         replacing = held is not None and self.stream(held).read_all().num_rows > 0
-        if rows.num_rows:
+        writer = writer_for(table)
+        if replacing and not rows.num_rows:
+            self.handle(table).delete(having(table, keys), writer_properties=writer)
+        elif replacing:
             write_deltalake(
                 self.handle(table),
                 rows.cast(table.schema),
-                mode="overwrite" if replacing else "append",
-                predicate=having(table, keys) if replacing else None,
-                writer_properties=writer_for(table),
+                mode="overwrite",
+                predicate=having(table, keys),
+                writer_properties=writer,
             )
-        elif replacing:
-            self.handle(table).delete(having(table, keys), writer_properties=writer_for(table))
+        elif rows.num_rows:
+            write_deltalake(
+                self.handle(table), rows.cast(table.schema), mode="append", writer_properties=writer
+            )
 
     def delete(self, table: Table, keys: Sequence[str]) -> None:
         self.replace(table, keys, table.schema.empty_table())
