@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from typing import Any
+from typing import TypedDict
 
 from filinglake.settings.root import Choices, read_assignments
 
@@ -18,5 +18,14 @@ def location_of(args: Namespace) -> str:
     return str(args.lake or os.environ.get("FILINGLAKE_LAKE") or "lake")
 
 
-def search_options(args: Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in ("strategy", "company", "form", "year")}
+class SearchOptions(TypedDict):
+    strategy: str | None
+    company: str | None
+    form: str | None
+    year: int | None
+
+
+def search_options(args: Namespace) -> SearchOptions:
+    return SearchOptions(
+        strategy=args.strategy, company=args.company, form=args.form, year=args.year
+    )
