@@ -9,6 +9,7 @@ import torch
 from sentence_transformers import CrossEncoder
 from sentence_transformers.util import batch_to_device
 from torch.nn.functional import cross_entropy, normalize
+from transformers.utils.logging import disable_progress_bar
 
 from filinglake.errors import FilinglakeError, first_line
 from filinglake.models.reference import describe, open_model
@@ -21,6 +22,8 @@ _SCALE = 20.0
 """Multiplies cosines into logits, as sentence-transformers' loss does."""
 _PADDED_TOGETHER = 16
 """Texts of about one length are run together, since padding costs as much as words."""
+
+disable_progress_bar()  # It would draw one each time that a fold loads the model.
 
 
 class Learner(ABC):
