@@ -19,7 +19,7 @@ from filinglake.pipeline.writer import make_plan
 from filinglake.settings.root import Choices
 from filinglake.storage.delta import Query
 from filinglake.storage.files import LakeFiles
-from filinglake.storage.schemas import FILINGS, PAGES
+from filinglake.storage.schemas import PAGES
 from spark_jobs.balancing import balanced
 from spark_jobs.engine import SparkEngine
 from spark_jobs.progress import counting_tasks
@@ -129,11 +129,10 @@ def test_spark_measures_a_vector_as_the_local_engine_does(engine):
     assert engine.rows(Query(f"SELECT {length} AS length")) == [{"length": 5}]
 
 
-def test_small_tables_are_checked_without_a_session(plan):
-    spark = SparkEngine(make_plan(plan.files, Choices()))
-    spark._started = None
-    verdict = check_table(replace(plan, base=None), spark, FILINGS)
-    assert (verdict.rows, verdict.faults) == (5, [])
+def test_only_small_tables_are_checked_on_the_driver(plan, engine):
+    query = Query("SELECT filing_id FROM filings")
+    assert SparkEngine(make_plan(plan.files, Choices())).frame(query).shape == (5, 1)
+    assert engine.frame(query).count() == 5
 
 
 def test_progress_shows_before_the_last_task_ends(engine):
