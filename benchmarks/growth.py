@@ -38,7 +38,6 @@ def measure(lake: Path, paths: list[Path], queries: Path, scratch: Path) -> dict
         "its peak memory, MB": first.peak_mb,
         "build with nothing new, s": again.seconds,
         "add one filing, s": added["seconds"],
-        "its stages alone, s": sum(added["step_seconds"].values()),
         "median search, ms": statistics.median(line["ms"] for line in searches.lines),
         "cold search, s": statistics.median(cold),
     }

@@ -49,7 +49,7 @@ def compare(label: str, paths: list[Path], model: str, *, peer: bool) -> None:
         print(f"{label}: {len(paths)} filings, {pages:,} pages")
         print(
             f"  filinglake   {ours.seconds:6.1f} s  {pages / ours.seconds:5.1f} pages/s"
-            f"  {ours.peak_mb:5.0f} MB  {built['step_seconds']}",
+            f"  {ours.peak_mb:5.0f} MB",
             flush=True,
         )
         if peer:
