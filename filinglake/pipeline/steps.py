@@ -13,6 +13,7 @@ from filinglake.pipeline.engine import Engine, Stage, Work
 from filinglake.pipeline.local import LocalEngine
 from filinglake.pipeline.plan import Plan
 from filinglake.pipeline.progress import Progress
+from filinglake.pipeline.sandbox import close_sandboxes
 from filinglake.pipeline.stages.chunk import chunk_stage
 from filinglake.pipeline.stages.embed import embed_stage, page_index_stage
 from filinglake.pipeline.stages.parse import parse_stage
@@ -69,6 +70,8 @@ def parse(plan: Plan, engine: Engine, progress: Progress) -> StepReport:
 
 def chunk(plan: Plan, engine: Engine, progress: Progress) -> StepReport:
     report = run_stage(chunk_stage(plan), engine, progress)
+    # No later stage needs these processes, and their memory would add to the build's peak.
+    close_sandboxes()
     report.removed = _prune(engine, FILINGS.name, (CHUNKS,))
     return report
 
