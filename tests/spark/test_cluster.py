@@ -8,7 +8,6 @@ import subprocess
 import sys
 import venv
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -33,6 +32,14 @@ FILINGS = [
     "financebench/pdfs/ULTABEAUTY_2023Q1_EARNINGS.pdf",
 ]
 LATER = "edgar/filings/buckle-inc_8-K_2024-11-22.htm.gz"
+# The first sandbox to start leaves its pid and waits, so that no kill can come too late.
+STALL = """
+import contextlib, os, sys, time
+if "popen_loky" in " ".join(sys.orig_argv):
+    with contextlib.suppress(FileExistsError):
+        os.symlink(str(os.getpid()), {link!r})
+        time.sleep(600)
+"""
 
 
 @pytest.fixture
@@ -45,6 +52,8 @@ def installed(tmp_path):
     zipfile.ZipFile(next(tmp_path.glob("dist/*.whl"))).extractall(packages)
     # A folder that is added this way brings none of its own links to checkouts.
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
+    (packages / "stall.py").write_text(STALL.format(link=str(tmp_path / "stalled")))
+    (packages / "stall.pth").write_text("import stall")
     return tmp_path / "venv" / "bin" / "python"
 
 
@@ -59,14 +68,14 @@ def executor_properties():
     }
 
 
-def kill_parser(cluster):
-    """Kills a worker that is parsing, as its sandbox process shows. False if none is."""
-    for worker in cluster.workers:
-        with suppress(psutil.NoSuchProcess):
-            if any("popen_loky" in " ".join(p.cmdline()) for p in worker.children(recursive=True)):
-                kill_tree(worker)
-                return True
-    return False
+def kill_parser(cluster, stalled):
+    """Kills the worker whose sandbox has stalled. False if none has yet."""
+    if not stalled.is_symlink():
+        return False
+    ancestors = {each.pid for each in psutil.Process(int(stalled.readlink().name)).parents()}
+    (worker,) = (each for each in cluster.workers if each.pid in ancestors)
+    kill_tree(worker)
+    return True
 
 
 def test_a_cluster_that_loses_a_worker_builds_what_the_local_engine_does(
@@ -99,7 +108,10 @@ def test_a_cluster_that_loses_a_worker_builds_what_the_local_engine_does(
         with (tmp_path / "build.log").open("w") as log:
             build = psutil.Popen(command, stdout=subprocess.PIPE, stderr=log, **apart)
         try:
-            wait_until(lambda: kill_parser(cluster) or build.poll() is not None, "Nothing parsed.")
+            wait_until(
+                lambda: kill_parser(cluster, tmp_path / "stalled") or build.poll() is not None,
+                "Nothing parsed.",
+            )
             output, _ = build.communicate()
         finally:
             kill_tree(build)
