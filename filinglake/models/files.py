@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from filinglake.errors import FilinglakeError, UsageError, first_line
+from filinglake.settings.encoder import existing_folder
 
 # Repositories also hold notes and other frameworks' weights, which change no vector.
 _MODEL_FILES = (
@@ -29,10 +30,9 @@ _OTHER_FOLDERS = ("onnx", "openvino", "checkpoint-*", ".*")
 
 def local_folder(model: str) -> Path | None:
     """The folder that `model` names, or None if it is a hub name."""
-    path = Path(model).expanduser()
-    if path.is_dir():
-        return path.resolve()
-    if path.is_absolute() or model.startswith("."):
+    if folder := existing_folder(model):
+        return folder
+    if Path(model).expanduser().is_absolute() or model.startswith("."):
         raise UsageError(
             f"The model folder {model} does not exist. Put the model there, or set "
             "encoder.model to another folder or a hub name."

@@ -15,7 +15,7 @@ from filinglake.models.cache import GRAPH, TOKENIZER, export_folder, resolve
 from filinglake.models.encoder import best_device
 from filinglake.models.permissions import require_licence
 from filinglake.models.runtime import open_session
-from filinglake.settings.encoder import EncoderSettings
+from filinglake.settings.encoder import EncoderSettings, existing_folder
 from filinglake.settings.retrieval import RetrievalSettings
 
 # More would take the cores from other searches for a few dozen milliseconds' gain.
@@ -56,7 +56,7 @@ def _load(model: str, settings: RetrievalSettings) -> Reranker:
 def export_reranker(model: str, settings: RetrievalSettings) -> Path:
     """Its folder in the cache, which holds no graph if the model has no faithful export."""
     require_licence(model, settings)
-    if not Path(model).expanduser().is_dir() and model.startswith(("/", ".", "~")):
+    if not existing_folder(model) and model.startswith(("/", ".", "~")):
         raise UsageError(
             f"The reranker folder {model} does not exist. Put the model there, or change"
             " retrieval.heavy_model or retrieval.light_model."

@@ -10,10 +10,14 @@ from filinglake.settings.section import Section
 DEVICE_PATTERN = r"^(auto|cpu|cuda(:[0-9]+)?)$"
 
 
+def existing_folder(model: str) -> Path | None:
+    path = Path(model).expanduser()
+    return path.resolve() if model and path.is_dir() else None
+
+
 def _absolute_if_folder(model: str) -> str:
     """The lake remembers it, and later commands run in other folders."""
-    path = Path(model).expanduser()
-    return str(path.resolve()) if model and path.is_dir() else model
+    return str(existing_folder(model) or model)
 
 
 Model = Annotated[str, AfterValidator(_absolute_if_folder)]
